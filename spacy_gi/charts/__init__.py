@@ -1,0 +1,1 @@
+"""Dynamic programs over trees, as numba kernels on plain arrays."""

@@ -1,0 +1,44 @@
+"""The one way in which this package compiles a function."""
+
+import sys
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numba
+import numpy as np
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Wraps an index in a hot loop, which spares numba the test for a negative one.
+unsigned: Any = np.uint64
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first call, to run without the GIL, with IEEE division and a disk cache.
+
+    Kernels stay serial: numba's own thread pool does not survive the fork in `nlp.pipe`.
+    """
+    options = {"nogil": True, "error_model": "numpy"}
+    try:
+        return numba.njit(cache=True, **options)(function)
+    except RuntimeError:  # numba found no folder that it may write to
+        return numba.njit(**options)(function)
+
+
+class _CompileNotice(event.Listener):
+    """Explains the pause when one of our kernels is not in the cache."""
+
+    shown = False
+
+    def on_start(self, compilation: Any) -> None:
+        module = compilation.data["dispatcher"].py_func.__module__ or ""
+        if not self.shown and module.startswith("spacy_gi."):
+            self.shown = True
+            print("spacy_gi: compiling kernels; later runs reuse them", file=sys.stderr)
+
+    def on_end(self, compilation: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

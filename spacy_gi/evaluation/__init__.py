@@ -1,0 +1,1 @@
+"""Metrics and the named protocols that they run under."""

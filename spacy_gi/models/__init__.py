@@ -1,0 +1,1 @@
+"""One file per model, in folders by what they induce."""

@@ -1,0 +1,1 @@
+"""How models are fitted, and where the work runs."""
