@@ -25,7 +25,9 @@ def is_projective(heads):
 
 @cache
 def dependency_trees(n):
-    return [heads for heads in product(range(n), repeat=n) if is_tree(heads) and is_projective(heads)]
+    return [
+        heads for heads in product(range(n), repeat=n) if is_tree(heads) and is_projective(heads)
+    ]
 
 
 @cache

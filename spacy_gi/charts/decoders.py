@@ -8,7 +8,7 @@ from .layout import Layout
 
 
 def best_heads(grammar: Grammar, sentences: Sentences) -> np.ndarray:
-    """The tree of greatest weight: each word's head [words], within its sentence; root = itself."""
+    """The tree of greatest weight: each word's head [words]. A root heads itself."""
     layout, heads, dependents, arc_bias, edge_bias = sentences
     with np.errstate(divide="ignore"):
         logs = Grammar(*map(np.log, grammar))
@@ -73,14 +73,14 @@ def _eisner(grammar: Grammar, sentences: Sentences, longest: int) -> np.ndarray:
             score += closed[LEFT, h, h] + closed[RIGHT, h, n - 1 - h]
             if score > top:
                 top, r = score, h
-        best[start + r] = r
+        best[start + r] = start + r
         sides = [(np.int64(LEFT), r, r), (np.int64(RIGHT), r, n - 1 - r)]
         while sides:
             side, h, width = sides.pop()
             if width:
                 distance = last_arc[side, h, width]
                 a, split = h + (2 * side - 1) * distance, arc_split[side, h, distance]
-                best[start + a] = h
+                best[start + a] = start + h
                 sides.append((side, a, width - distance))
                 sides.append((1 - side, a, distance - 1 - split))
                 sides.append((side, h, split))
@@ -90,7 +90,7 @@ def _eisner(grammar: Grammar, sentences: Sentences, longest: int) -> np.ndarray:
 def spans_of_greatest_sum(scores: np.ndarray, layout: Layout) -> np.ndarray:
     """The best binary tree for a square array of scores [first, last].
 
-    Returns its spans of two or more words as rows (sentence, first, last), parents first.
+    Returns its spans of two or more words as rows (first word, last word), parents first.
     """
     return _cky(scores, layout.starts, layout.cells, layout.longest)
 
@@ -98,7 +98,7 @@ def spans_of_greatest_sum(scores: np.ndarray, layout: Layout) -> np.ndarray:
 @kernel
 def _cky(scores: np.ndarray, starts: np.ndarray, cells: np.ndarray, longest: int) -> np.ndarray:
     inside, best_split = np.zeros((longest, longest)), np.empty((longest, longest), np.int64)
-    spans = np.empty((starts[-1] - (len(starts) - 1), 3), np.int64)
+    spans = np.empty((starts[-1] - (len(starts) - 1), 2), np.int64)
     found = 0
     for sentence in range(len(starts) - 1):
         n = starts[sentence + 1] - starts[sentence]
@@ -116,7 +116,7 @@ def _cky(scores: np.ndarray, starts: np.ndarray, cells: np.ndarray, longest: int
         while nodes:
             first, last = nodes.pop()
             if first < last:
-                spans[found, 0], spans[found, 1], spans[found, 2] = sentence, first, last
+                spans[found, 0], spans[found, 1] = starts[sentence] + first, starts[sentence] + last
                 found += 1
                 nodes.append((best_split[first, last] + 1, last))
                 nodes.append((first, best_split[first, last]))

@@ -1,7 +1,8 @@
 """Where sentences lie in flat arrays, and how they are dealt into SIMD lanes.
 
 Anything that has a value per pair of words (arc weights, span posteriors) is a *square array*:
-the n x n matrices of all sentences, row by row, end to end.
+the n x n matrices of all sentences, row by row, end to end. Outside the kernels, words are
+numbered from the start of the first sentence.
 """
 
 from collections.abc import Callable
@@ -35,6 +36,33 @@ class Layout(NamedTuple):
             return 0
         sentence = self.groups[-1, 0]
         return int(self.starts[sentence + 1] - self.starts[sentence])
+
+    def pairs(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each cell of a square array, the words of its row and of its column."""
+        return _pairs(self.starts, self.cells)
+
+    def distances(self) -> np.ndarray:
+        """A square array of how far apart the two words are."""
+        rows, columns = self.pairs()
+        return np.abs(rows - columns)
+
+    def cell(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """The inverse of `pairs`. Each row and its column are words of one sentence."""
+        sentence = self.starts.searchsorted(rows, side="right") - 1
+        start, end = self.starts[sentence], self.starts[sentence + 1]
+        return self.cells[sentence] + (rows - start) * (end - start) + columns - start
+
+
+@kernel
+def _pairs(starts: np.ndarray, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    rows, columns = np.empty(cells[-1], np.int64), np.empty(cells[-1], np.int64)
+    cell = 0
+    for sentence in range(len(starts) - 1):
+        for row in range(starts[sentence], starts[sentence + 1]):
+            for column in range(starts[sentence], starts[sentence + 1]):
+                rows[cell], columns[cell] = row, column
+                cell += 1
+    return rows, columns
 
 
 @kernel

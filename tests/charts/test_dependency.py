@@ -91,7 +91,8 @@ def test_best_tree_matches_enumeration(lengths, seed, spread):
     best = np.split(best_heads(grammar, sentences), sentences.layout.starts[1:-1])
     for s, tree in enumerate(best):
         trees = weighted_trees(grammar, sentences, s)
-        assert trees[tuple(tree)][0] == pytest.approx(max(w for w, _ in trees.values()))
+        weight, _ = trees[tuple(tree - sentences.layout.starts[s])]
+        assert weight == pytest.approx(max(weight for weight, _ in trees.values()))
 
 
 @given(st.integers(1, 6), SEEDS)

@@ -49,7 +49,7 @@ def test_best_tree_matches_enumeration(lengths, seed):
         square = scores[layout.cells[s] : layout.cells[s + 1]].reshape(n, n)
         trees = binary_trees(0, n - 1)
         best = trees[np.argmax([sum(square[span] for span in tree) for tree in trees])]
-        wanted += [[s, first, last] for first, last in best if first < last]
+        wanted += [[layout.starts[s] + i, layout.starts[s] + j] for i, j in best if i < j]
     assert spans_of_greatest_sum(scores, layout).tolist() == wanted
 
 

@@ -1,0 +1,146 @@
+"""The commands. Every `python -m spacy` imports this file, so each imports its own needs."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from time import perf_counter
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from ..errors import InputError, SentenceError
+from .failures import one_line_errors
+
+app = typer.Typer(
+    help="Learn dependency heads and constituents from text that has no trees.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+Input = Annotated[
+    Path,
+    Argument(metavar="INPUT", help="A .txt, .conllu, .mrg, .spacy or .jsonl file, or its .gz."),
+]
+Output = Annotated[
+    Path, Argument(metavar="OUTPUT", help="A .conllu, .mrg, .spacy or .jsonl file, or its .gz.")
+]
+ModelDir = Annotated[Path, Argument(metavar="MODEL_DIR", help="The folder of the pipeline.")]
+RunningText = Annotated[
+    bool, Option("--running-text", help="The .txt file is prose, not a sentence on each line.")
+]
+
+
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def train(
+    context: typer.Context,
+    source: Input,
+    model_dir: ModelDir,
+    task: Annotated[str | None, Option(help="dependency, constituency or both.")] = None,
+    config: Annotated[str, Option(help="A shipped config's name, or a path.")] = "default",
+    seed: Annotated[int | None, Option(help="The random seed.")] = None,
+    running_text: RunningText = False,
+) -> None:
+    """Train on the words and tags of INPUT, never on its trees.
+
+    Other options override the config, as in --components.gi_dependency.max_length 80.
+    """
+    with one_line_errors():
+        from ..formats import docs
+        from ..formats.records import NO_TREES
+        from ..pipeline.fitting import fit
+        from . import pipelines
+
+        began = perf_counter()
+        pipelines.check_replaceable(model_dir)
+        nlp = pipelines.from_config(config, task, seed, context.args)
+        fit(nlp, (doc for doc, _ in docs.read(source, nlp, NO_TREES, running_text=running_text)))
+        pipelines.save(nlp, model_dir)
+        for name, pipe in nlp.pipeline:
+            if hasattr(pipe, "summary"):
+                print(f"{name}: {pipe.summary}")
+        print(f"Saved {model_dir} after {perf_counter() - began:.1f} s")
+
+
+@app.command()
+def parse(
+    model_dir: ModelDir,
+    source: Input,
+    output: Output,
+    overwrite: Annotated[bool, Option("--overwrite", help="Redo your own trees too.")] = False,
+    running_text: RunningText = False,
+) -> None:
+    """Fill in what INPUT lacks, keep what it has, and mark every guess."""
+    with one_line_errors():
+        from ..formats import docs
+        from ..formats.records import Trees
+        from . import pipelines
+
+        suffix = docs.format_of(output, writing=True)
+        if output.exists() and output.samefile(source) and (overwrite or suffix == ".mrg"):
+            raise InputError(f"{output}: writing over INPUT would lose annotation; name a new file")
+        nlp = pipelines.load(model_dir)
+        heads, brackets = (pipelines.has_component(nlp, f) for f in pipelines.TASKS.values())
+        if suffix == ".mrg" and not brackets:
+            raise InputError(f"{model_dir} has no gi_constituency, which .mrg output needs")
+        trees = Trees(heads=not (overwrite and heads), brackets=not (overwrite and brackets))
+        inputs = docs.read(source, nlp, trees, running_text=running_text)
+        docs.write(output, _parsed(nlp, inputs, source))
+
+
+def _parsed(nlp: Any, inputs: Iterator[Any], source: Path) -> Iterator[Any]:
+    from spacy.util import minibatch
+
+    for batch in minibatch(inputs, size=nlp.batch_size):
+        try:
+            yield from nlp.pipe(batch, as_tuples=True)
+        except SentenceError as error:
+            line = next(record.line for doc, record in batch if doc is error.doc)
+            raise InputError(f"{source}{f', line {line}' if line else ''}: {error}") from None
+
+
+@app.command()
+def evaluate(
+    model_dir: ModelDir,
+    gold: Annotated[Path, Argument(metavar="GOLD", help="A file with the right trees or tags.")],
+    protocol: Annotated[str, Option(help="standard, max40, all-lengths or wsj10.")] = "standard",
+    output: Annotated[Path | None, Option(help="Also write the scores to this JSON file.")] = None,
+    words_only: Annotated[bool, Option("--words-only", help="Hide GOLD's tags.")] = False,
+) -> None:
+    """Score the pipeline beside the baselines. It sees the kind of tag that it was trained on."""
+    with one_line_errors():
+        from ..annotations.tokens import LAYERS
+        from ..evaluation import comparison, protocols
+        from ..files import replacing_file
+        from ..formats import docs
+        from . import pipelines, tables
+
+        if output and output.exists() and output.samefile(gold):
+            raise InputError(f"{output}: --output would write over GOLD")
+        rules, nlp = protocols.named(protocol), pipelines.load(model_dir)
+        tags = [] if words_only else comparison.shown_tags(nlp)
+        gold_docs = [doc for doc, _ in docs.read(gold, nlp)]
+        scores, baselines = comparison.compare(nlp, gold_docs, rules, tags)
+        if not scores:
+            raise InputError(f"{gold} has no trees or tags for this pipeline and protocol to score")
+        shown = ["words", *map(LAYERS.__getitem__, tags)]
+        print(f"Protocol: {protocol}. Input: {', '.join(shown)}.\n")
+        print(tables.score_tables({"model": scores, **baselines}))
+        if output:
+            report = {"protocol": protocol, "input": shown, **scores, "baselines": baselines}
+            with replacing_file(output) as stream:
+                stream.write(json.dumps(report, indent=2).encode() + b"\n")
+
+
+@app.command()
+def convert(source: Input, output: Output, running_text: RunningText = False) -> None:
+    """Copy words, tags and trees to another format."""
+    with one_line_errors():
+        from ..formats import docs
+        from ..pipeline.tokenizer import blank
+
+        if output.exists() and output.samefile(source):
+            raise InputError(f"{output}: writing over INPUT would lose annotation; name a new file")
+        docs.write(output, docs.read(source, blank(), running_text=running_text))

@@ -1,0 +1,140 @@
+"""Sentences as flat integer arrays: what every model reads."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+# In `Corpus.given_heads`, beside the real offsets from a word to its head (0 for the root):
+ANY_HEAD = np.iinfo(np.int32).max
+ANY_WORD = ANY_HEAD - 1  # any head, but the word is not the root
+
+
+def concatenated_ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """range(start, start + length) for each pair, end to end."""
+    return np.arange(lengths.sum()) + (starts - (lengths.cumsum() - lengths)).repeat(lengths)
+
+
+@dataclass(frozen=True)
+class Layer:
+    """A string for each word, such as its form or its tag. The empty string means none."""
+
+    values: np.ndarray  # [words] indices into `names`
+    names: Sequence[str]
+
+    @classmethod
+    def of(cls, strings: Sequence[str]) -> "Layer":
+        index: dict[str, int] = {}
+        values = [index.setdefault(string, len(index)) for string in strings]
+        return cls(np.array(values, np.int64), list(index))
+
+    def __getitem__(self, words: np.ndarray) -> "Layer":
+        return Layer(self.values[words], self.names)
+
+    def map(self, function: Callable[[str], str]) -> "Layer":
+        """Apply `function` once per name. Names that become equal are merged."""
+        renamed = Layer.of(list(map(function, self.names)))
+        return renamed[self.values]
+
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.values, minlength=len(self.names))
+
+    def commonest(self, limit: int | None = None, min_count: int = 1) -> list[str]:
+        """An inventory: the names in use, by falling count and then alphabetically."""
+        ranked = sorted(zip((-self.counts()).tolist(), self.names))
+        return [name for count, name in ranked if name and -count >= min_count][:limit]
+
+    def encode(self, index: dict[str, int]) -> np.ndarray:
+        """[words] int32: each name's number in `index`, or 0 if it has none."""
+        return np.array([index.get(name, 0) for name in self.names], np.int32)[self.values]
+
+
+def numbered(inventory: Sequence[str]) -> dict[str, int]:
+    """Number an inventory from 1, which leaves 0 for everything unseen."""
+    return {name: number for number, name in enumerate(inventory, 1)}
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Sentences of at least one word each. Punctuation is usually left out, and marks `breaks`."""
+
+    lengths: np.ndarray  # [sentences] int64
+    words: Layer
+    tags: Layer
+    universal: bool  # are the tags UPOS?
+    breaks: np.ndarray  # [words] bool: does punctuation come just before the word?
+    given_heads: np.ndarray | None = None  # [words] head - word, ANY_HEAD or ANY_WORD
+    # [brackets, 2] the first and last word, counted from the start of the corpus
+    given_brackets: np.ndarray = field(default_factory=lambda: np.empty((0, 2), np.int64))
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    @cached_property
+    def starts(self) -> np.ndarray:
+        """[sentences + 1] where each sentence begins, and then the number of words."""
+        return np.concatenate([[0], self.lengths.cumsum()])
+
+    @cached_property
+    def opens(self) -> np.ndarray:
+        """[words] is the word the first of a stretch between punctuation or sentence ends?"""
+        opens = self.breaks.copy()
+        opens[self.starts[:-1]] = True
+        return opens
+
+    @cached_property
+    def closes(self) -> np.ndarray:
+        """[words] is the word the last of its stretch?"""
+        return np.concatenate([self.opens[1:], self.opens[:1]])
+
+    @cached_property
+    def stretches(self) -> np.ndarray:
+        """[words] the number of the word's stretch."""
+        return self.opens.cumsum() - 1
+
+    def word_indices(self, sentences: np.ndarray) -> np.ndarray:
+        return concatenated_ranges(self.starts[sentences], self.lengths[sentences])
+
+    def take(self, sentences: np.ndarray) -> "Corpus":
+        """The given sentences, in the given order."""
+        words = self.word_indices(sentences)
+        brackets = self.given_brackets
+        if len(brackets):
+            moved_to = np.full(self.starts[-1], -1)
+            moved_to[words] = np.arange(len(words))
+            brackets = moved_to[brackets]
+            brackets = brackets[(brackets >= 0).all(axis=1)]
+        heads = None if self.given_heads is None else self.given_heads[words]
+        layers = self.words[words], self.tags[words]
+        return Corpus(
+            self.lengths[sentences], *layers, self.universal, self.breaks[words], heads, brackets
+        )
+
+    def pieces(self, max_length: int) -> "Corpus":
+        """The same words, with each longer sentence cut up, at punctuation where it can be."""
+        cuts = []
+        for sentence in np.flatnonzero(self.lengths > max_length):
+            start, end = self.starts[sentence : sentence + 2]
+            while end - start > max_length:
+                middle = start + max_length // 2 + 1
+                breaks = np.flatnonzero(self.breaks[middle : start + max_length + 1])
+                start = middle + breaks[-1] if len(breaks) else start + max_length
+                cuts.append(start)
+        if not cuts:
+            return self
+        starts = np.union1d(self.starts, cuts)
+        piece = starts.searchsorted(self.given_brackets, side="right")
+        whole = self.given_brackets[piece[:, 0] == piece[:, 1]]
+        return replace(self, lengths=np.diff(starts), given_brackets=whole)
+
+    def sample(self, max_length: int, max_words: int, seed: int) -> "Corpus":
+        """Random short sentences. If few are short, pieces of the long ones stand in."""
+        short_words = self.lengths[self.lengths <= max_length].sum()
+        plenty = 4 * short_words >= min(max_words, self.starts[-1])
+        corpus = self if plenty else self.pieces(max_length)
+        order = np.random.default_rng(seed).permutation(
+            np.flatnonzero(corpus.lengths <= max_length)
+        )
+        before = corpus.lengths[order].cumsum() - corpus.lengths[order]
+        return corpus.take(np.sort(order[before < max_words]))

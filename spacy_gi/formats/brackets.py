@@ -1,0 +1,110 @@
+"""Penn-style bracketed trees."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from ..bracketing import Bracket, leaf_tag, parents_first, to_penn, unescape
+from .lines import BOM, LineError, Lines
+from .records import Record, Trees, Word
+
+MAX_DEPTH = 100_000
+_TOKEN = re.compile(r"[()]|[^()\s]+", re.ASCII)
+_NOT_WORDS = ("-NONE-", "ID", "CODE")
+_TRACE = re.compile(r"\*(.*\*)?(-.*)?|\{.*\}")
+
+
+@dataclass(slots=True)
+class _Node:
+    start: int  # the first leaf
+    label: str | None = None
+    end: int = 0
+    has_nodes: bool = False
+
+
+def read(lines: Lines, trees: Trees) -> Iterator[Record]:
+    """Trees may share a line or take several. Lines between them that begin with # are comments."""
+    stack: list[_Node] = []
+    leaves: list[Word]
+    nodes: list[_Node]
+    for number, line in lines:
+        line = line.lstrip(BOM)
+        if not stack and line.lstrip().startswith("#"):
+            continue
+        for token in _TOKEN.findall(line):
+            if not stack:
+                if token != "(":
+                    raise LineError(number, f"found {token[:30]!r} outside a tree's brackets")
+                first_line, leaves, nodes = number, [], []
+            if token == "(":
+                if stack:
+                    stack[-1].label, stack[-1].has_nodes = stack[-1].label or "", True
+                if len(stack) == MAX_DEPTH:
+                    raise LineError(number, f"brackets nest deeper than the limit of {MAX_DEPTH:,}")
+                stack.append(_Node(len(leaves)))
+                nodes.append(stack[-1])
+            elif token == ")":
+                node = stack.pop()
+                node.end = len(leaves)
+                if not node.has_nodes and node.end == node.start + 1:
+                    leaves[-1] = Word(leaves[-1].form, upos=node.label or "")
+                    nodes.pop()
+                if not stack and (record := _record(first_line, leaves, nodes, trees)).words:
+                    yield record
+            elif stack[-1].label is None:
+                stack[-1].label = token
+            else:
+                leaves.append(Word(unescape(token)))
+    if stack:
+        raise LineError(first_line, "the tree that begins here is never closed")
+
+
+def _record(line: int, leaves: list[Word], nodes: list[_Node], trees: Trees) -> Record:
+    """Drop the leaves that are not words. The adapter decides whether the tags are UPOS."""
+    historical = any(leaf.upos == "ID" for leaf in leaves)
+    words, before = [], [0]
+    for leaf in leaves:
+        if leaf.upos not in _NOT_WORDS and not (historical and _is_empty(leaf)):
+            words.append(leaf)
+        before.append(len(words))
+    if historical and 2 * sum("-" in word.form[1:-1] for word in words) > len(words):
+        for word in words:
+            _split_lemma(word)
+    extents = ((before[node.start], before[node.end], node.label) for node in nodes)
+    brackets = [
+        Bracket(start, end, label) for start, end, label in extents if start < end and label
+    ]
+    return Record(line, words, brackets=parents_first(brackets) if trees.brackets else [])
+
+
+def _is_empty(leaf: Word) -> bool:
+    """In Penn historical corpora, whose trees have an ID, empty elements have ordinary labels."""
+    if leaf.form == "0":
+        return not leaf.upos.startswith(("NUM", "CD"))
+    return leaf.upos not in ("SYM", "PU") and bool(_TRACE.fullmatch(leaf.form))
+
+
+def _split_lemma(word: Word) -> None:
+    """`form-lemma`. A hyphenated form has a hyphenated lemma, so the middle hyphen divides them."""
+    hyphens = [i for i, character in enumerate(word.form[1:-1], 1) if character == "-"]
+    if hyphens:
+        middle = hyphens[len(hyphens) // 2]
+        word.form, word.lemma = word.form[:middle], word.form[middle + 1 :]
+    word.form = word.form.strip("$") or word.form  # $ marks the halves of a divided word
+
+
+def tree_line(words: list[Word], brackets: list[Bracket], start: int = 0) -> str:
+    """One sentence, whose first word is number `start`, under a single top bracket."""
+    whole = Bracket(start, start + len(words))
+    leaves = [(leaf_tag(word.form, word.xpos, word.upos), word.form) for word in words]
+    has_top = brackets and brackets[0][:2] == whole[:2]
+    return to_penn(leaves, brackets if has_top else [whole, *brackets], start)
+
+
+def write(records: Iterable[Record]) -> Iterator[str]:
+    for record in records:
+        for positions, brackets in record.sentences():
+            yield (
+                tree_line(record.words[positions.start : positions.stop], brackets, positions.start)
+                + "\n"
+            )

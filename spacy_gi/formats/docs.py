@@ -1,0 +1,71 @@
+"""Files to Docs and back. The suffix picks the format."""
+
+import gzip
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from pathlib import Path
+
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.util import minibatch
+
+from ..errors import InputError
+from ..files import replacing_file
+from . import adapter, brackets, conllu_reader, conllu_writer, docbin, jsonl, text
+from .lines import LineError, read_lines
+from .records import ALL_TREES, Record, Trees
+from .tagsets import with_clean_upos
+
+READERS = {
+    ".txt": text.read,
+    ".conllu": conllu_reader.read,
+    ".mrg": brackets.read,
+    ".jsonl": jsonl.read,
+}
+WRITERS = {".conllu": conllu_writer.write, ".mrg": brackets.write, ".jsonl": jsonl.write}
+DOCBIN = ".spacy"
+
+
+def format_of(path: Path, *, writing: bool = False) -> str:
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    known = [*(WRITERS if writing else READERS), DOCBIN]
+    if suffix not in known:
+        verb = "write" if writing else "read"
+        raise InputError(f"{path}: can {verb} only {', '.join(known)}, each also with .gz")
+    return suffix
+
+
+def read(
+    path: Path, nlp: Language, trees: Trees = ALL_TREES, *, running_text: bool = False
+) -> Iterator[tuple[Doc, Record]]:
+    """Each Doc with the record that it came from, from which `write` keeps the rest."""
+    path.stat()
+    suffix = format_of(path)
+    if suffix == DOCBIN:
+        yield from ((doc, Record(line=0)) for doc in docbin.read(path, nlp.vocab, trees))
+        return
+    reader = text.read_running if running_text and suffix == ".txt" else READERS[suffix]
+    try:
+        for record in with_clean_upos(reader(read_lines(path), trees)):
+            yield adapter.to_doc(record, nlp), record
+    except LineError as error:
+        raise InputError(f"{path}, {error}") from None
+
+
+def write(path: Path, docs: Iterable[tuple[Doc, Record]]) -> None:
+    """Write the whole file, or on an error leave it as it was."""
+    suffix, compress = format_of(path, writing=True), path.suffix.lower() == ".gz"
+    with (
+        replacing_file(path) as file,
+        gzip.GzipFile("", "wb", 6, file, mtime=0) if compress else nullcontext(file) as stream,
+    ):
+        if suffix == DOCBIN:
+            stream.write(docbin.to_bytes(doc for doc, _ in docs))
+        else:
+            for part in WRITERS[suffix](_records(docs)):
+                stream.write(part.encode())
+
+
+def _records(docs: Iterable[tuple[Doc, Record]]) -> Iterator[Record]:
+    for batch in minibatch(docs, size=500):
+        yield from adapter.to_records(*map(list, zip(*batch)))

@@ -1,0 +1,60 @@
+"""Plain records: what every text format reads into and writes from."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..bracketing import Bracket
+
+
+@dataclass(slots=True)
+class Word:
+    """A token, with CoNLL-U's names for its columns. A missing string is empty."""
+
+    form: str
+    space_after: bool = True
+    lemma: str = ""
+    upos: str = ""
+    xpos: str = ""
+    feats: str = ""
+    head: int | None = None  # counted from 0 within the record; a root heads itself
+    deprel: str = ""
+    word_class: int | None = None
+    # The confidence of each of upos, xpos, head and deprel that is a guess
+    guesses: dict[str, float] = field(default_factory=dict)
+
+
+GUESSABLE = ("upos", "xpos", "head", "deprel")
+
+
+@dataclass(slots=True)
+class Record:
+    """What becomes one Doc: words, or a text that is still to be tokenised."""
+
+    line: int
+    words: list[Word] = field(default_factory=list)
+    text: str = ""
+    starts: list[int] | None = field(default_factory=lambda: [0])  # None: sentences are unknown
+    brackets: list[Bracket] = field(default_factory=list)
+    source: Any = None  # the record as its file had it, for the writer of that format to patch
+
+    def sentences(self) -> Iterator[tuple[range, list[Bracket]]]:
+        """The words and the brackets of each sentence. Brackets must be in text order."""
+        starts, position = self.starts or [0], 0
+        for start, end in zip(starts, [*starts[1:], len(self.words)]):
+            first = position
+            while position < len(self.brackets) and self.brackets[position].start < end:
+                position += 1
+            if start < end:
+                yield range(start, end), self.brackets[first:position]
+
+
+@dataclass(frozen=True)
+class Trees:
+    """Which kinds of tree to read. The others are not even checked."""
+
+    heads: bool = True
+    brackets: bool = True
+
+
+ALL_TREES, NO_TREES = Trees(), Trees(heads=False, brackets=False)

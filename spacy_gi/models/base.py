@@ -1,0 +1,87 @@
+"""What a model is: settings, learnt parameters, and a few questions that it answers."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from ..corpus import Corpus, numbered
+
+MAX_TAGS = 200  # rarer tags share one symbol, since tables grow with the square of this
+
+
+@dataclass(eq=False)
+class Model:
+    """A model's dataclass fields are its settings; all that it learns goes in `parameters`."""
+
+    @cached_property
+    def parameters(self) -> dict[str, Any]:
+        """Arrays, numbers and dicts of these: whatever msgpack stores exactly."""
+        return {}
+
+
+class TreeModel(Model, ABC):
+    """A model of trees. Its answers are square arrays, as `charts.layout` describes."""
+
+    reads_tags: ClassVar[bool] = True
+
+    def initialise(self, corpus: Corpus, seed: int) -> None:
+        """Learn whatever takes no iterations, and set the starting parameters."""
+        self.parameters["tags"] = numbered(corpus.tags.commonest(MAX_TAGS))
+
+    def tag_symbols(self, corpus: Corpus) -> np.ndarray:
+        """[words] each tag's number; 0 for a tag that training did not see."""
+        return corpus.tags.encode(self.parameters["tags"])
+
+    @abstractmethod
+    def posteriors(self, corpus: Corpus) -> np.ndarray:
+        """The probability of each arc or span, given its sentence and the corpus's constraints."""
+
+
+class ArcModel(TreeModel):
+    """Posteriors are indexed [head, dependent], with the root on the diagonal."""
+
+
+class SpanModel(TreeModel):
+    """Posteriors are indexed [first word, last word]."""
+
+
+class Statistics(NamedTuple):
+    """What an E-step finds. Chunks of a corpus add up, item by item."""
+
+    log_likelihood: float
+    counts: tuple[np.ndarray, ...]
+
+
+class EMModel(TreeModel):
+    """A model that is re-estimated from its own expected counts."""
+
+    @abstractmethod
+    def encode(self, corpus: Corpus) -> Any:
+        """The arrays that `expect` needs and that stay the same from one iteration to the next."""
+
+    @abstractmethod
+    def expect(self, encoded: Any) -> Statistics:
+        """The E-step. Threads call it at the same time, so it changes nothing."""
+
+    @abstractmethod
+    def maximise(self, counts: tuple[np.ndarray, ...]) -> None:
+        """The M-step."""
+
+    @abstractmethod
+    def penalty(self) -> float:
+        """What the objective adds to the summed log-likelihoods: the log-prior of the tables."""
+
+
+class ClassModel(Model, ABC):
+    """A model of word classes. Its corpora keep their punctuation, which is class 0."""
+
+    @abstractmethod
+    def fit(self, corpus: Corpus, seed: int) -> None:
+        """Induce the classes."""
+
+    @abstractmethod
+    def predict(self, corpus: Corpus) -> np.ndarray:
+        """[words] each word's class."""

@@ -1,0 +1,125 @@
+"""Predicts the user's tags from each word, its spelling, its class and its neighbours."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...charts.kernel import kernel
+from ...corpus import Corpus, Layer, numbered
+from ...forms import fold, is_punctuation, shape
+from ..base import Model
+from .spelling import spelling
+
+MAX_TAGS, MAX_FEATURES, MAX_CONTEXT_WORDS, MAX_EXAMPLES = 100, 50_000, 1_000, 250_000
+OFFSETS = (-2, -1, 0, 1, 2)
+EPOCHS, LEARNING_RATE = 4, 0.15
+
+
+@dataclass(eq=False)
+class TagPredictor(Model):
+    """Logistic regression over a window of five words. Untagged words serve as context."""
+
+    def fit(self, corpus: Corpus, classes: np.ndarray, seed: int) -> None:
+        """Learn from the words of `corpus` that have a tag. `classes` is [words]."""
+        names = corpus.tags.commonest(MAX_TAGS)
+        tags = corpus.tags.encode(numbered(names)) - 1
+        rng = np.random.default_rng(seed)
+        examples = rng.permutation(np.flatnonzero(tags >= 0))[:MAX_EXAMPLES]
+        words = corpus.words[examples]
+        described = Layer.of([feature for form in words.names for feature in _describe(form)])
+        by_form = described.values.reshape(len(words.names), -1)
+        used = Layer(by_form[words.values].ravel(), described.names)
+        self.parameters.update(
+            tags=names,
+            features=numbered(used.commonest(MAX_FEATURES)),
+            context_words=numbered(words.map(fold).commonest(MAX_CONTEXT_WORDS, min_count=3)),
+            classes=int(classes.max()) + 1,
+        )
+        rows, size = self._rows(corpus, classes, examples)
+        weights = np.zeros((size, len(names)), np.float32)
+        order = np.concatenate([rng.permutation(len(examples)) for _ in range(EPOCHS)])
+        _adagrad(weights, rows, tags[examples], order)
+        self.parameters["weights"] = weights
+
+    def predict(
+        self, corpus: Corpus, classes: np.ndarray, *, upos: bool
+    ) -> tuple[Layer, np.ndarray]:
+        """Each word's likeliest tag, and that tag's probability [words]."""
+        rows, _ = self._rows(corpus, classes, np.arange(len(classes)))
+        best, confidence = _likeliest(self.parameters["weights"], rows)
+        names = self.parameters["tags"]
+        if upos:  # training may have had no punctuation to learn from
+            marks = np.array(list(map(is_punctuation, corpus.words.names)))[corpus.words.values]
+            unseen_marks = marks & (rows[:, 0] == 0)
+            best[unseen_marks], confidence[unseen_marks] = len(names), 1.0
+            names = [*names, "PUNCT"]
+        return Layer(best, names), confidence
+
+    def _rows(self, corpus: Corpus, classes: np.ndarray, at: np.ndarray) -> tuple[np.ndarray, int]:
+        """The rows of weights [len(at), features] of the words `at`, and how many rows exist.
+
+        Row 0 is for unseen features, and stays zero.
+        """
+        features, context = self.parameters["features"], self.parameters["context_words"]
+        forms, words = corpus.words.names, corpus.words.values
+        own = np.array([[features.get(f, 0) for f in _describe(form)] for form in forms], np.int32)
+        common = np.array([context.get(fold(form), 0) for form in forms])[words]
+        known = self.parameters["classes"]
+        sentence = np.arange(len(corpus)).repeat(corpus.lengths)[at]
+        start, end = corpus.starts[sentence], corpus.starts[sentence + 1]
+        columns, size = [own[words[at]]], len(features) + 1
+        for offset in OFFSETS:
+            inside = (start <= at + offset) & (at + offset < end)
+            neighbour = np.where(inside, at + offset, at)
+            layers = [(np.minimum(classes[neighbour], known - 1), known)]
+            if abs(offset) == 1:
+                layers.append((common[neighbour], len(context) + 1))
+            for values, count in layers:
+                columns.append(size + np.where(inside, values, count))
+                size += count + 1
+        return np.column_stack(columns).astype(np.int32), size
+
+
+def _describe(form: str) -> tuple[str, ...]:
+    word = fold(form)
+    return (f"={word}", *spelling(word, shape(form)), f"4-{word[-4:]}", f"{word[:4]}-4")
+
+
+@kernel
+def _softmax(weights: np.ndarray, rows: np.ndarray, probabilities: np.ndarray) -> None:
+    probabilities[:] = 0.0
+    for row in rows:
+        for tag in range(len(probabilities)):
+            probabilities[tag] += weights[row, tag]
+    top, total = probabilities.max(), 0.0
+    for tag in range(len(probabilities)):
+        probabilities[tag] = np.exp(probabilities[tag] - top)
+        total += probabilities[tag]
+    for tag in range(len(probabilities)):
+        probabilities[tag] /= total
+
+
+@kernel
+def _adagrad(weights: np.ndarray, rows: np.ndarray, tags: np.ndarray, order: np.ndarray) -> None:
+    squares = np.full(weights.shape, 0.01, np.float32)
+    gradient = np.empty(weights.shape[1], np.float32)
+    for example in order:
+        _softmax(weights, rows[example], gradient)
+        gradient[tags[example]] -= 1.0
+        for row in rows[example]:
+            if row:
+                for tag in range(len(gradient)):
+                    squares[row, tag] += gradient[tag] * gradient[tag]
+                    step = gradient[tag] / np.sqrt(squares[row, tag])
+                    weights[row, tag] -= np.float32(LEARNING_RATE) * step
+
+
+@kernel
+def _likeliest(weights: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    best, confidence = np.empty(len(rows), np.int64), np.empty(len(rows))
+    probabilities = np.empty(weights.shape[1], np.float32)
+    for word in range(len(rows)):
+        _softmax(weights, rows[word], probabilities)
+        best[word] = probabilities.argmax()
+        confidence[word] = probabilities[best[word]]
+    return best, confidence

@@ -1,0 +1,127 @@
+"""The constituent-context model (Klein and Manning 2002)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...charts import spans
+from ...charts.kernel import kernel
+from ...charts.layout import Layout
+from ...charts.spans import Sentences
+from ...corpus import Corpus
+from ...errors import check_range
+from ..base import EMModel, SpanModel, Statistics
+from ..constraints import barred_spans
+from .yields import number_yields, repeated_yields
+
+SPLITS_A_STRETCH = 1e-4  # not zero, since a given bracket may require it
+
+
+@dataclass(eq=False)
+class CCM(SpanModel, EMModel):
+    """Every span emits its tags (its yield) and its two neighbours' tags (its context), from one
+    pair of tables if it is a constituent and from another if it is not (a distituent).
+
+    punctuation: a span that reaches over punctuation must begin and end at punctuation.
+    constituent_smoothing, distituent_smoothing: added to each count in that kind's tables.
+    min_count: yields that are rarer than this in training share one entry.
+    """
+
+    punctuation: bool = True
+    constituent_smoothing: float = 2.0
+    distituent_smoothing: float = 20.0
+    min_count: int = 2
+
+    def __post_init__(self) -> None:
+        check_range(self, 1e-9, 1e9, constituent_smoothing=self.constituent_smoothing)
+        check_range(self, 1e-9, 1e9, distituent_smoothing=self.distituent_smoothing)
+        check_range(self, 1, min_count=self.min_count)
+
+    @property
+    def _symbols(self) -> int:
+        """The known tags, the unknown tag, and last the sentence boundary."""
+        return len(self.parameters["tags"]) + 2
+
+    @property
+    def _yields(self) -> int:
+        """Features are the rare yield, the trie's yields, the empty yield, then the contexts."""
+        return len(self.parameters["trie"]) + 2
+
+    def initialise(self, corpus: Corpus, seed: int) -> None:
+        """Start from the trees that come of splitting each span at a uniformly random point."""
+        super().initialise(corpus, seed)
+        tags, symbols = self.tag_symbols(corpus), self._symbols
+        self.parameters["trie"] = repeated_yields(tags, corpus.starts, symbols, self.min_count)
+        layout, features, bias = self.encode(corpus)
+        first, last = layout.pairs()
+        size = self._yields + symbols**2
+        seen = np.bincount(features[first <= last].ravel(), minlength=size)
+        padded = np.insert(tags, corpus.starts, symbols - 1)
+        seen[self._yields :] += np.bincount(
+            padded[:-1] * symbols + padded[1:], minlength=symbols**2
+        )
+        seen[self._yields - 1] = len(padded) - 1  # empty spans, which are never constituents
+        self.parameters["seen"] = seen
+        split_uniform = Sentences(layout, features, bias / np.maximum(last - first, 1))
+        self.maximise((spans.expect(np.ones(size), split_uniform).counts,))
+
+    def encode(self, corpus: Corpus) -> Sentences:
+        tags, layout, symbols = self.tag_symbols(corpus), Layout.of(corpus.lengths), self._symbols
+        yields = number_yields(self.parameters["trie"], symbols, tags, layout)
+        stretches = corpus.stretches if self.punctuation else np.zeros_like(corpus.stretches)
+        features, bias = _describe(yields, self._yields, symbols, tags, stretches, layout)
+        bias[barred_spans(corpus, layout)] = 0.0
+        return Sentences(layout, features, bias)
+
+    def expect(self, encoded: Sentences) -> Statistics:
+        log_z, counts, _ = spans.expect(self.parameters["odds"], encoded)
+        return Statistics(log_z.sum(), (counts,))
+
+    def maximise(self, counts: tuple[np.ndarray, ...]) -> None:
+        (constituents,), seen = counts, self.parameters["seen"]
+        distituents = (seen - constituents).clip(0)
+        tables = np.array(
+            [constituents + self.constituent_smoothing, distituents + self.distituent_smoothing]
+        )
+        for table in np.split(tables, [self._yields], axis=1):
+            table /= table.sum(axis=1, keepdims=True)
+        self.parameters.update(odds=tables[0] / tables[1], distituent=tables[1])
+
+    def penalty(self) -> float:
+        """The log-prior, and the cost of every span as a distituent, which the odds leave out."""
+        odds, distituent = np.log(self.parameters["odds"]), np.log(self.parameters["distituent"])
+        as_distituents = ((self.parameters["seen"] + self.distituent_smoothing) * distituent).sum()
+        return as_distituents + self.constituent_smoothing * (odds + distituent).sum()
+
+    def posteriors(self, corpus: Corpus) -> np.ndarray:
+        return spans.expect(
+            self.parameters["odds"], self.encode(corpus), posteriors=True
+        ).posteriors
+
+
+@kernel
+def _describe(
+    yields: np.ndarray,
+    first_context: int,
+    symbols: int,
+    tags: np.ndarray,
+    stretches: np.ndarray,
+    layout: Layout,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each span's yield and context [square cells, 2], and its punctuation factor."""
+    starts, cells, _ = layout
+    features, bias = np.zeros((cells[-1], 2), np.int32), np.ones(cells[-1])
+    for sentence in range(len(starts) - 1):
+        start, end = starts[sentence], starts[sentence + 1]
+        for first in range(start, end):
+            before = tags[first - 1] if first > start else symbols - 1
+            opens = first == start or stretches[first - 1] != stretches[first]
+            for last in range(first, end):
+                after = tags[last + 1] if last + 1 < end else symbols - 1
+                closes = last + 1 == end or stretches[last + 1] != stretches[last]
+                cell = cells[sentence] + (first - start) * (end - start) + last - start
+                features[cell, 0] = yields[cell]
+                features[cell, 1] = first_context + before * symbols + after
+                if stretches[first] != stretches[last] and not (opens and closes):
+                    bias[cell] = SPLITS_A_STRETCH
+    return features, bias

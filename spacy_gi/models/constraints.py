@@ -1,0 +1,56 @@
+"""The user's own heads and brackets, as the arcs and spans that would contradict them."""
+
+import numpy as np
+
+from ..charts.kernel import kernel
+from ..charts.layout import Layout
+from ..corpus import ANY_HEAD, ANY_WORD, Corpus
+
+# Not zero: given heads may cross, and then no projective tree has all of them.
+CONTRADICTION = 1e-20
+
+
+def barred_arcs(corpus: Corpus, layout: Layout) -> np.ndarray:
+    """The cells of a square array [head, dependent] that go against a given head."""
+    if corpus.given_heads is None:
+        return np.empty(0, np.int64)
+    return np.flatnonzero(_barred_arcs(corpus.given_heads, layout.starts, layout.cells))
+
+
+def barred_spans(corpus: Corpus, layout: Layout) -> np.ndarray:
+    """The cells of a square array [first, last] that cross a given bracket."""
+    if not len(corpus.given_brackets):
+        return np.empty(0, np.int64)
+    sentences = layout.starts.searchsorted(corpus.given_brackets[:, 0], side="right") - 1
+    barred = _barred_spans(corpus.given_brackets, sentences, layout.starts, layout.cells)
+    return np.flatnonzero(barred)
+
+
+@kernel
+def _barred_arcs(given_heads: np.ndarray, starts: np.ndarray, cells: np.ndarray) -> np.ndarray:
+    barred = np.zeros(cells[-1], np.bool_)
+    for sentence in range(len(starts) - 1):
+        n = starts[sentence + 1] - starts[sentence]
+        for a in range(n):
+            offset = given_heads[starts[sentence] + a]
+            if offset == ANY_WORD:
+                barred[cells[sentence] + a * n + a] = True
+            elif offset != ANY_HEAD and 0 <= a + offset < n:
+                for h in range(n):
+                    barred[cells[sentence] + h * n + a] = h != a + offset
+    return barred
+
+
+@kernel
+def _barred_spans(
+    brackets: np.ndarray, sentences: np.ndarray, starts: np.ndarray, cells: np.ndarray
+) -> np.ndarray:
+    barred = np.zeros(cells[-1], np.bool_)
+    for bracket, sentence in enumerate(sentences):
+        start, n = starts[sentence], starts[sentence + 1] - starts[sentence]
+        begin, end = brackets[bracket, 0] - start, brackets[bracket, 1] - start
+        for first in range(end + 1):
+            for last in range(begin, n):
+                if first < begin <= last < end or begin < first <= end < last:
+                    barred[cells[sentence] + first * n + last] = True
+    return barred

@@ -1,0 +1,39 @@
+"""Training a pipeline from Python."""
+
+from collections.abc import Iterable
+from itertools import takewhile
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from ..errors import InputError
+from .component import Component, training_tokens
+from .parser import Parser
+
+
+def fit(nlp: Language, texts_or_docs: Iterable[str | Doc]) -> Language:
+    """Train the spacy_gi components of `nlp` in place, and return it.
+
+    They learn from the words, tags and sentence boundaries. Trees on the Docs are never read, and
+    the Docs are not changed. The input is read once, so it may be a generator.
+    """
+    pipes = [pipe for _, pipe in nlp.pipeline]
+    ours = [pipe for pipe in pipes if isinstance(pipe, Component)]
+    if not ours:
+        raise InputError('nothing to fit; add a component, as in nlp.add_pipe("gi_dependency")')
+    if isinstance(texts_or_docs, (str, Doc)):
+        texts_or_docs = [texts_or_docs]
+    first_parser = next((pipe for pipe in ours if isinstance(pipe, Parser)), ours[-1])
+    before = list(takewhile(lambda pipe: pipe is not first_parser, pipes))
+    tokens = training_tokens((_as_doc(nlp, item) for item in texts_or_docs), before)
+    for component in ours:
+        component.fit(tokens)
+        if component is not ours[-1]:
+            component.prepare(tokens)
+    return nlp
+
+
+def _as_doc(nlp: Language, item: str | Doc) -> Doc:
+    if not isinstance(item, (str, Doc)):
+        raise InputError(f"fit takes strings or Docs, not {type(item).__name__}")
+    return nlp.make_doc(item) if isinstance(item, str) else item

@@ -1,0 +1,42 @@
+"""The saved form of a component: msgpack with a format version and a checksum. No pickles."""
+
+from typing import Any
+from zlib import crc32
+
+import numpy as np
+import srsly
+
+from ..errors import InputError
+
+FORMAT_VERSION = 1
+
+
+def dumps(state: dict[str, Any]) -> bytes:
+    payload = srsly.msgpack_dumps(state)
+    return srsly.msgpack_dumps(
+        {"format": FORMAT_VERSION, "crc32": crc32(payload), "state": payload}
+    )
+
+
+def loads(data: bytes, source: str) -> dict[str, Any]:
+    """The checksum keeps a damaged table from the kernels, which do not check their indices."""
+    try:
+        envelope = srsly.msgpack_loads(data)
+        newer = envelope["format"] > FORMAT_VERSION
+        whole = newer or crc32(envelope["state"]) == envelope["crc32"]
+    except (ValueError, TypeError, KeyError):
+        whole = False
+    if not whole:
+        raise InputError(f"{source} is damaged")
+    if newer:
+        raise InputError(f"{source} has format {envelope['format']}; upgrade spacy_gi to load it")
+    return _writable(srsly.msgpack_loads(envelope["state"]))
+
+
+def _writable(value: Any) -> Any:
+    """msgpack's arrays are read-only, for which numba would compile every kernel again."""
+    if isinstance(value, dict):
+        return {key: item if type(item) is int else _writable(item) for key, item in value.items()}
+    if isinstance(value, (list, tuple)):
+        return list(map(_writable, value))
+    return value.copy() if isinstance(value, np.ndarray) else value
