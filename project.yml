@@ -10,7 +10,7 @@ vars:
   # The text to learn from, in any format that spacy_gi reads. Its trees are never read.
   train: "sample/train.conllu"
   # The file to score against, or for `parse` the file to parse
-  test: "sample/test.jsonl"
+  test: "sample/test.conllu"
   config: "default"
   seed: 0
   # For the `ud` workflow
@@ -58,7 +58,7 @@ commands:
       - >-
         python -m spacy_gi evaluate "training/${vars.name}" "${vars.test}"
         --output "metrics/${vars.name}.json"
-    deps: ["training/${vars.name}", "${vars.test}"]
+    deps: ["${vars.test}", "training/${vars.name}"]
     outputs: ["metrics/${vars.name}.json"]
     no_skip: true
 
@@ -68,7 +68,7 @@ commands:
       - >-
         python -m spacy_gi parse "training/${vars.name}" "${vars.test}"
         "output/${vars.name}.conllu" --overwrite
-    deps: ["training/${vars.name}", "${vars.test}"]
+    deps: ["${vars.test}", "training/${vars.name}"]
     outputs: ["output/${vars.name}.conllu"]
 
   - name: package

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -117,12 +118,9 @@ def waits(english: Path) -> str:
     rows = {}
     for task in "dependency", "both":
         for name, tags in ("UPOS", ["POS"]), ("words", []):
-            rows[f"Training on 30,000 words, task {task}, from {name}"] = seconds(
-                trained,
-                lambda: (train, tags, "default", task),
-                time.perf_counter,
-                runs=2,  # noqa: B023
-            )
+            work = partial(trained, train, tags, task=task)
+            title = f"Training on 30,000 words, task {task}, from {name}"
+            rows[title] = seconds(work, clock=time.perf_counter, runs=2)
     with TemporaryDirectory() as folder:
         Path(folder, "one.txt").write_text("The dog barks.\n")
         trained(train, ["POS"]).to_disk(Path(folder, "model"))

@@ -19,8 +19,8 @@ WORDS = {
     "ADJ": "old small quiet green heavy clever tired distant",
     "NOUN": "goat river teacher basket child boat market song drum farmer village story net hill",
     "PRON": "she he they we",
-    "VERB": "sees carries finds follows paints remembers sells hears",
-    "VERB:alone": "sleeps sings waits arrives laughs",
+    "VERB": "saw carried found followed painted remembered sold heard",
+    "VERB:alone": "slept sang waited arrived laughed",
     "ADP": "near behind with under beside",
     "ADV": "slowly today again gladly",
     "CCONJ": "and but",
@@ -88,4 +88,4 @@ def sentences(count: int, seed: int) -> Iterator[tuple[Doc, Record]]:
 if __name__ == "__main__":
     folder = Path(__file__).parents[1] / "sample"
     docs.write(folder / "train.conllu", sentences(300, seed=0))
-    docs.write(folder / "test.jsonl", sentences(50, seed=1))
+    docs.write(folder / "test.conllu", sentences(50, seed=1))

@@ -21,7 +21,7 @@ class Layer:
     """A string for each word, such as its form or its tag. The empty string means none."""
 
     values: np.ndarray  # [words] indices into `names`
-    names: Sequence[str]
+    names: list[str]
 
     @classmethod
     def of(cls, strings: Sequence[str]) -> "Layer":

@@ -39,8 +39,7 @@ def write_brackets(doc: Doc, brackets: list[Bracket], spans: list[Span] | None =
 def _stored(doc: Doc) -> list[tuple]:
     """(id, kb id, label, start, end, start character, end character, confidence or None).
 
-    These come from the group's bytes: its Spans recompute their characters from token positions,
-    which retokenising does not update.
+    These come from the group's bytes, since after retokenising its Spans may be out of range.
     """
     if KEY not in doc.spans.data:
         return []
@@ -91,7 +90,8 @@ def read_sentence(sentence: Span) -> list[Bracket]:
             for span, (start, end, confidence, guess) in zip(
                 map(group.__getitem__, range(low, high)), span_marks[low:high].tolist()
             )
-            if (span.start_char, span.end_char) == (start, end) and span.end <= sentence.end
+            if (span[0].idx, span[-1].idx + len(span[-1])) == (start, end)
+            and span.end <= sentence.end
         ]
         if found and len(found) == high - low:
             return found

@@ -27,7 +27,8 @@ class Tokens:
     """
 
     def __init__(self, docs: Iterable[Doc]) -> None:
-        arrays, self._marks = [np.empty((0, len(FIELDS)), np.uint64)], []
+        arrays = [np.empty((0, len(FIELDS)), np.uint64)]
+        self._marks: list[dict] = []
         self._stores: dict[int, StringStore] = {}
         for doc in docs:
             arrays.append(doc.to_array(_ATTRIBUTES))

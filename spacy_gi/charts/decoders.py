@@ -74,7 +74,7 @@ def _eisner(grammar: Grammar, sentences: Sentences, longest: int) -> np.ndarray:
             if score > top:
                 top, r = score, h
         best[start + r] = start + r
-        sides = [(np.int64(LEFT), r, r), (np.int64(RIGHT), r, n - 1 - r)]
+        sides = [(LEFT, r, r), (RIGHT, r, n - 1 - r)]
         while sides:
             side, h, width = sides.pop()
             if width:

@@ -4,10 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ..bracketing import UNLABELLED, Bracket
+from . import brackets
 from .conllu_marks import DEPREL, FEATS, FORM, HEAD, ID, LEMMA, MISC, UPOS, XPOS, read_marks
 from .lines import BOM, LineError, Lines
 from .records import Record, Trees, Word
 
+TREE_COMMENT = re.compile(r"#\s*gi_tree\s*=")
 _RANGE_OR_EMPTY_NODE = re.compile(r"\d+([-.])(\d+)", re.ASCII)
 
 
@@ -38,10 +41,13 @@ def _value(cell: str) -> str:
 
 
 def _record(lines: list[str], first_line: int, trees: Trees) -> Record:
-    block, words = Block(lines, [], [], trees.heads), []
+    block, tree = Block(lines, [], [], trees.heads), None
+    words: list[Word] = []
     token_end, token_space = 0, True  # of the last multiword token
     for index, line in enumerate(lines):
         line = line.lstrip(BOM + " ").rstrip("\r\n")
+        if trees.brackets and (comment := TREE_COMMENT.match(line)):
+            tree = first_line + index, line[comment.end() :]
         if not line.strip() or line[0] == "#" or line[:7].upper() == "ID\tFORM":
             continue
         number, cells = first_line + index, line.split("\t")
@@ -77,7 +83,17 @@ def _record(lines: list[str], first_line: int, trees: Trees) -> Record:
     for word, index in zip(words, block.word_lines):
         if word.head is not None and word.head >= len(words):
             raise LineError(first_line + index, f"HEAD {word.head + 1} is not in the sentence")
-    return Record(first_line + (block.word_lines or [0])[0], words, source=block)
+    labelled = _labelled_brackets(*tree, len(words)) if tree else []
+    return Record(first_line + (block.word_lines or [0])[0], words, brackets=labelled, source=block)
+
+
+def _labelled_brackets(line: int, tree: str, length: int) -> list[Bracket]:
+    """In the tree comment, a bracket with a category is the user's. The others are guesses."""
+    records = list(brackets.read(iter([(line, tree)]), Trees()))
+    labelled = [b for record in records for b in record.brackets if b.label != UNLABELLED]
+    if labelled and [len(record.words) for record in records] != [length]:
+        raise LineError(line, f"gi_tree must be one tree over the sentence's {length} words")
+    return labelled
 
 
 def _head(cell: str, position: int, line: int) -> int | None:

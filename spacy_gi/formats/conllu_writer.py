@@ -1,6 +1,5 @@
 """Writing CoNLL-U: the input's own lines with our guesses filled in, or new and valid lines."""
 
-import re
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
@@ -11,11 +10,9 @@ from ..bracketing import Bracket
 from ..forms import is_punctuation
 from .brackets import tree_line
 from .conllu_marks import COLUMNS, DEPREL, DEPS, HEAD, MISC, UPOS, read_marks, with_marks
-from .conllu_reader import Block
+from .conllu_reader import TREE_COMMENT, Block
 from .lines import BOM
 from .records import Record, Word
-
-_TREE_COMMENT = re.compile(r"#\s*gi_tree\s*=")
 
 
 def write(records: Iterable[Record]) -> Iterator[str]:
@@ -136,7 +133,7 @@ def _set_tree_comment(lines: list[str], tree: str) -> None:
     lines[0] = lines[0].removeprefix(bom)
     first = next(i for i, line in enumerate(lines) if line.lstrip()[:1].isdigit())
     ending = lines[first][len(lines[first].rstrip("\r\n")) :] or "\n"
-    old = next((i for i in range(first) if _TREE_COMMENT.match(lines[i])), None)
+    old = next((i for i in range(first) if TREE_COMMENT.match(lines[i])), None)
     lines[slice(first, first) if old is None else slice(old, old + 1)] = [
         f"# gi_tree = {tree}{ending}"
     ]

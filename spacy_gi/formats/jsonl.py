@@ -102,8 +102,9 @@ def _bracket(span: dict[str, Any], length: int) -> Bracket:
         raise ValueError(f"the constituent {start}-{end} is not within the tokens")
     label = _typed(span.get("label", UNLABELLED), str, '"label"')
     guess = span.get("guess")
-    unchanged = guess is not None and guess["value"] == [start, end, label]
-    return Bracket(start, end + 1, label, float(guess["confidence"]) if unchanged else None)
+    if guess is not None and guess["value"] == [start, end, label]:
+        return Bracket(start, end + 1, label, float(guess["confidence"]))
+    return Bracket(start, end + 1, label)
 
 
 def write(records: Iterable[Record]) -> Iterator[str]:
@@ -117,6 +118,9 @@ def write(records: Iterable[Record]) -> Iterator[str]:
             _token(word, {**token, "id": i, "start": start, "end": start + len(word.form)})
             for i, (word, token, start) in enumerate(zip(words, tokens, offsets))
         ]
+        for key in "lemma", "pos", "tag", "morph":  # Doc.from_json wants them on all tokens or none
+            if any(key in token for token in data["tokens"]):
+                data["tokens"] = [token | {key: token.get(key, "")} for token in data["tokens"]]
         data["sents"] = data.get("sents") or [
             {"start": offsets[positions[0]], "end": data["tokens"][positions[-1]]["end"]}
             for positions, _ in record.sentences()

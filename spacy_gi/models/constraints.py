@@ -7,7 +7,7 @@ from ..charts.layout import Layout
 from ..corpus import ANY_HEAD, ANY_WORD, Corpus
 
 # Not zero: given heads may cross, and then no projective tree has all of them.
-CONTRADICTION = 1e-20
+CONTRADICTION = 1e-60
 
 
 def barred_arcs(corpus: Corpus, layout: Layout) -> np.ndarray:

@@ -20,12 +20,12 @@ class DMV(ArcModel, EMModel):
     """The root picks a tag; on each side, a head then adds dependents until it stops.
 
     universal_prior: weight arcs by what UD's trees have in common, in training and parsing.
-    start: "harmonic" begins from trees that favour short arcs, "uniform" from equal tables.
+    start: the first tables are equal, come from trees that favour short arcs, or are random.
     smoothing: added to every count.
     """
 
     universal_prior: bool = True
-    start: Literal["uniform", "harmonic"] = "uniform"
+    start: Literal["uniform", "harmonic", "random"] = "uniform"
     smoothing: float = 0.1
 
     def __post_init__(self) -> None:
@@ -42,7 +42,8 @@ class DMV(ArcModel, EMModel):
             sentences = Sentences(layout, tags, tags, 1.0 / np.maximum(layout.distances(), 1))
             self.maximise(dependency.expect(ones, sentences).counts)
         else:
-            self.maximise(tuple(0.0 * table for table in ones))
+            rng, noise = np.random.default_rng(seed), self.start == "random"
+            self.maximise(tuple(noise * rng.exponential(table) for table in ones))
 
     def encode(self, corpus: Corpus) -> Sentences:
         tags, layout = self.tag_symbols(corpus), Layout.of(corpus.lengths)
