@@ -6,6 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
+from .forms import Kind
+
 # In `Corpus.given_heads`, beside the real offsets from a word to its head (0 for the root):
 ANY_HEAD = np.iinfo(np.int32).max
 ANY_WORD = ANY_HEAD - 1  # any head, but the word is not the root
@@ -57,13 +59,13 @@ def numbered(inventory: Sequence[str]) -> dict[str, int]:
 
 @dataclass(frozen=True)
 class Corpus:
-    """Sentences of at least one word each. Punctuation is usually left out, and marks `breaks`."""
+    """Sentences of at least one word each. Punctuation is usually left out, and noted in `gaps`."""
 
     lengths: np.ndarray  # [sentences] int64
     words: Layer
     tags: Layer
     universal: bool  # are the tags UPOS?
-    breaks: np.ndarray  # [words] bool: does punctuation come just before the word?
+    gaps: np.ndarray  # [words] the `Kind` flags of the punctuation just before the word
     given_heads: np.ndarray | None = None  # [words] head - word, ANY_HEAD or ANY_WORD
     # [brackets, 2] the first and last word, counted from the start of the corpus
     given_brackets: np.ndarray = field(default_factory=lambda: np.empty((0, 2), np.int64))
@@ -75,6 +77,11 @@ class Corpus:
     def starts(self) -> np.ndarray:
         """[sentences + 1] where each sentence begins, and then the number of words."""
         return np.concatenate([[0], self.lengths.cumsum()])
+
+    @cached_property
+    def breaks(self) -> np.ndarray:
+        """[words] does punctuation other than a hyphen come just before the word?"""
+        return self.gaps & (Kind.PAUSE | Kind.OPENING | Kind.CLOSING | Kind.QUOTE).value > 0
 
     @cached_property
     def opens(self) -> np.ndarray:
@@ -108,7 +115,7 @@ class Corpus:
         heads = None if self.given_heads is None else self.given_heads[words]
         layers = self.words[words], self.tags[words]
         return Corpus(
-            self.lengths[sentences], *layers, self.universal, self.breaks[words], heads, brackets
+            self.lengths[sentences], *layers, self.universal, self.gaps[words], heads, brackets
         )
 
     def pieces(self, max_length: int) -> "Corpus":

@@ -30,6 +30,8 @@ class Kind(IntFlag):
     FINAL = 16
     OPENING = 32
     CLOSING = 64
+    QUOTE = 128  # a straight one, which may open or close
+    PAUSE = 256  # punctuation that is not a hyphen, quote or bracket
 
 
 def is_mark(character: str) -> bool:
@@ -50,8 +52,10 @@ def kind(form: str) -> int:
     if category in ("Ps", "Pi") or form[0] in "¿¡":
         return Kind.PUNCTUATION | Kind.OPENING
     if any(_FINAL_NAMES.search(unicodedata.name(character, "")) for character in form):
-        return Kind.PUNCTUATION | Kind.FINAL
-    return Kind.PUNCTUATION | (Kind.CLOSING if category in ("Pe", "Pf") else 0)
+        return Kind.PUNCTUATION | Kind.PAUSE | Kind.FINAL
+    if category in ("Pe", "Pf"):
+        return Kind.PUNCTUATION | Kind.CLOSING
+    return Kind.PUNCTUATION | (Kind.QUOTE if form[0] in "\"'＂״" else Kind.PAUSE)
 
 
 def is_punctuation(form: str) -> bool:

@@ -3,11 +3,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_gi.corpus import Corpus, Layer
+from spacy_gi.forms import Kind
 
 
 def numbered_corpus(lengths, breaks=(), **constraints):
     words = Layer.of([str(i) for i in range(sum(lengths))])
-    marked = np.isin(np.arange(sum(lengths)), breaks)
+    marked = np.isin(np.arange(sum(lengths)), breaks) * Kind.PAUSE
     return Corpus(np.array(lengths), words, words, False, marked, **constraints)
 
 

@@ -166,9 +166,10 @@ class Tokens:
         A sentence that has none of them is left out.
         """
         lengths = np.bincount(self.sentence_numbers[words])
-        marks_so_far = (self.is_punctuation & (self.kinds & Kind.HYPHEN.value == 0)).cumsum()
-        breaks = np.zeros(len(words), bool)
-        breaks[1:] = marks_so_far[words[1:] - 1] > marks_so_far[words[:-1]]
-        breaks[1:] |= self.is_punctuation[words[:-1]]
+        gaps = np.zeros(len(words), np.int64)
+        if len(words):
+            left_out = self.kinds[: words[-1] + 1] * self.is_punctuation[: words[-1] + 1]
+            left_out[words] = 0
+            gaps[1:] = np.bitwise_or.reduceat(left_out, words)[:-1]
         tags = self.words if field == "ORTH" else self.layer(field)
-        return Corpus(lengths[lengths > 0], self.words[words], tags[words], field == "POS", breaks)
+        return Corpus(lengths[lengths > 0], self.words[words], tags[words], field == "POS", gaps)

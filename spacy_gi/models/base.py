@@ -58,6 +58,11 @@ class Statistics(NamedTuple):
 class EMModel(TreeModel):
     """A model that is re-estimated from its own expected counts."""
 
+    @property
+    def is_monotonic(self) -> bool:
+        """Does each iteration raise the objective? Not so for a sampler, for instance."""
+        return True
+
     @abstractmethod
     def encode(self, corpus: Corpus) -> Any:
         """The arrays that `expect` needs and that stay the same from one iteration to the next."""

@@ -1,4 +1,4 @@
-"""What every model of trees promises. A new model joins by adding itself to MODELS."""
+"""What every model of trees promises. A new model joins by a line in arc_models or span_models."""
 
 from copy import deepcopy
 from dataclasses import replace
@@ -9,28 +9,14 @@ import pytest
 from spacy_gi.charts.layout import Layout
 from spacy_gi.corpus import ANY_HEAD, Layer
 from spacy_gi.models.base import ArcModel, EMModel
-from spacy_gi.models.constituents.baselines import Branching, RandomBrackets
-from spacy_gi.models.constituents.ccm import CCM
-from spacy_gi.models.dependencies.baselines import Chain, RandomHeads
-from spacy_gi.models.dependencies.dmv import DMV
 from spacy_gi.pipeline import storage
 from spacy_gi.training import workers
 from spacy_gi.training.em import EM
 
 from ..helpers import corpus_of
+from . import arc_models, span_models
 
-MODELS = [
-    DMV(),
-    DMV(universal_prior=False, start="harmonic"),
-    Chain(),
-    Chain("previous"),
-    RandomHeads(),
-    CCM(),
-    CCM(punctuation=False, min_count=1, distituent_smoothing=8.0),
-    Branching(),
-    Branching("left", punctuation=False),
-    RandomBrackets(),
-]
+MODELS = arc_models.MODELS + span_models.MODELS
 LEARNERS = [model for model in MODELS if isinstance(model, EMModel)]
 
 
@@ -95,6 +81,8 @@ class TestEveryModel:
 @pytest.mark.parametrize("model", LEARNERS, ids=repr)
 class TestEveryLearner:
     def test_the_objective_never_falls(self, model, corpus):
+        if not model.is_monotonic:
+            pytest.skip("the model's updates are not those of exact EM")
         history = EM(iterations=25, tolerance=0).train(deepcopy(model), corpus)
         assert len(history) == 25 and np.diff(history).min() > -1e-10 and history[-1] > history[0]
 

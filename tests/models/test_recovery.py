@@ -6,6 +6,7 @@ from sklearn.metrics import v_measure_score
 from spacy_gi.charts.decoders import spans_of_greatest_sum
 from spacy_gi.charts.layout import Layout
 from spacy_gi.corpus import Corpus, Layer
+from spacy_gi.forms import Kind
 from spacy_gi.models.classes.exchange import ExchangeClasses
 from spacy_gi.models.constituents.baselines import Branching
 from spacy_gi.models.constituents.ccm import CCM
@@ -17,7 +18,7 @@ from ..helpers import corpus_of
 
 def corpus_from(sentences, breaks=()):
     tags = Layer.of([tag for sentence in sentences for tag in sentence])
-    marked = np.isin(np.arange(len(tags.values)), breaks)
+    marked = np.isin(np.arange(len(tags.values)), breaks) * Kind.PAUSE
     return Corpus(np.array(list(map(len, sentences))), tags, tags, False, marked)
 
 

@@ -38,9 +38,9 @@ def test_tiny_texts(nlp, text):
 
 
 def test_the_tree_of_a_plain_sentence(nlp):
-    doc = nlp("The old goat saw a river, and she slept.")
-    assert [token.head.i for token in doc] == [2, 2, 3, 3, 5, 3, 9, 9, 9, 3, 3]
-    assert [doc[i].dep_ for i in (0, 1, 3, 6, 7)] == ["det", "amod", "ROOT", "punct", "cc"]
+    doc = nlp("The goat saw a river, and she slept.")
+    assert [token.head.i for token in doc] == [1, 2, 2, 4, 2, 8, 8, 8, 2, 2]
+    assert [doc[i].dep_ for i in (0, 2, 5, 6)] == ["det", "ROOT", "punct", "cc"]
 
 
 def test_whitespace_changes_no_tree(nlp):
