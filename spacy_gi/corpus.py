@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .forms import Kind
+from .forms import Kind, fold
 
 # In `Corpus.given_heads`, beside the real offsets from a word to its head (0 for the root):
 ANY_HEAD = np.iinfo(np.int32).max
@@ -38,6 +38,19 @@ class Layer:
         """Apply `function` once per name. Names that become equal are merged."""
         renamed = Layer.of(list(map(function, self.names)))
         return renamed[self.values]
+
+    @property
+    def is_set(self) -> np.ndarray:
+        return np.array(list(map(bool, self.names)), bool)[self.values]
+
+    def where(self, kept: np.ndarray) -> "Layer":
+        """The strings at the words that are `kept`, and none elsewhere."""
+        return Layer(np.where(kept, self.values, len(self.names)), [*self.names, ""]).map(str)
+
+    def otherwise(self, other: "Layer") -> "Layer":
+        """These strings, with the other layer's where there is none."""
+        values = np.where(self.is_set, self.values, len(self.names) + other.values)
+        return Layer(values, self.names + other.names).map(str)
 
     def counts(self) -> np.ndarray:
         return np.bincount(self.values, minlength=len(self.names))
@@ -94,6 +107,35 @@ class Corpus:
     def closes(self) -> np.ndarray:
         """[words] is the word the last of its stretch?"""
         return np.concatenate([self.opens[1:], self.opens[:1]])
+
+    @cached_property
+    def after_pause(self) -> np.ndarray:
+        """[words] like `opens`, but quotes and brackets do not count."""
+        after = self.gaps & Kind.PAUSE.value > 0
+        after[self.starts[:-1]] = True
+        return after
+
+    @cached_property
+    def before_pause(self) -> np.ndarray:
+        return np.concatenate([self.after_pause[1:], self.after_pause[:1]])
+
+    def previous(self, values: np.ndarray) -> np.ndarray:
+        """[words] the value of the word before, or zero after a pause."""
+        return np.concatenate([values[-1:], values[:-1]]) * ~self.after_pause
+
+    def following(self, values: np.ndarray) -> np.ndarray:
+        """[words] the value of the next word, or zero before a pause."""
+        return np.concatenate([values[1:], values[:1]]) * ~self.before_pause
+
+    def count_before(self, flags: np.ndarray) -> np.ndarray:
+        """[words] how many earlier words of the sentence have the flag."""
+        before = flags.cumsum() - flags
+        return before - before[self.starts[:-1]].repeat(self.lengths)
+
+    @cached_property
+    def folded(self) -> Layer:
+        """The words, with case and Unicode form folded away."""
+        return self.words.map(fold)
 
     @cached_property
     def stretches(self) -> np.ndarray:

@@ -34,6 +34,12 @@ class Kind(IntFlag):
     PAUSE = 256  # punctuation that is not a hyphen, quote or bracket
 
 
+def as_upos(tag: str) -> str:
+    """A tag in any letter case as UD 2 has it, or the empty string if it is not UPOS."""
+    tag = "CCONJ" if tag.upper() == "CONJ" else tag.upper()
+    return tag if tag in UPOS else ""
+
+
 def is_mark(character: str) -> bool:
     return unicodedata.category(character)[0] == "P" and character not in READ_AS_WORDS
 
@@ -67,6 +73,12 @@ def fold(form: str) -> str:
     return unicodedata.normalize("NFC", form.casefold())
 
 
+def suffix(word: str, letters: int) -> str:
+    """The end of a word. Accents and the parts of a Hangul syllable count as letters."""
+    return unicodedata.normalize("NFD", word)[-letters:]
+
+
+@lru_cache(maxsize=2**16)
 def shape(form: str) -> str:
     """A coarse description of a word's characters."""
     if is_punctuation(form):

@@ -29,6 +29,7 @@ class Tokens:
     def __init__(self, docs: Iterable[Doc]) -> None:
         arrays = [np.empty((0, len(FIELDS)), np.uint64)]
         self._marks: list[dict] = []
+        self._own_tags: list[str] = []
         self._stores: dict[int, StringStore] = {}
         for doc in docs:
             arrays.append(doc.to_array(_ATTRIBUTES))
@@ -102,10 +103,17 @@ class Tokens:
         return present & np.isnan(self.confidences(field)) if present.any() else present
 
     def forget_guesses(self) -> None:
-        """Leave only the user's tags."""
+        """Leave only the user's tags. A column of nothing but X and PUNCT keeps its PUNCT."""
         for field in "POS", "TAG":
             self.columns[field] *= self.users(field)
+            if not self.has_tags(field):
+                self.columns[field] *= self.columns[field] == PUNCT
         self.columns["CLASS"][:] = 0
+        self._own_tags = list(filter(self.has_tags, ("POS", "TAG")))
+
+    def source_of(self, field: str) -> list[str]:
+        """The user's own tag column, if any, that a layer of a training text stems from."""
+        return self._own_tags[:1] if field in ("POS", "TAG") else []
 
     def has_tags(self, field: str) -> bool:
         """Does a column say more than which tokens are punctuation?"""

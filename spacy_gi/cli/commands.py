@@ -40,6 +40,8 @@ def train(
     model_dir: ModelDir,
     task: Annotated[str | None, Option(help="dependency, constituency or both.")] = None,
     config: Annotated[str, Option(help="A shipped config's name, or a path.")] = "default",
+    lexicon: Annotated[Path | None, Option(help="Some words with their UPOS, one a line.")] = None,
+    tag_map: Annotated[Path | None, Option(help="Your tags with their UPOS, one a line.")] = None,
     seed: Annotated[int | None, Option(help="The random seed.")] = None,
     running_text: RunningText = False,
 ) -> None:
@@ -50,13 +52,16 @@ def train(
     with one_line_errors():
         from ..formats import docs
         from ..formats.records import NO_TREES
+        from ..formats.tag_tables import read_tag_table
         from ..pipeline.fitting import fit
         from . import pipelines
 
         began = perf_counter()
         pipelines.check_replaceable(model_dir)
         nlp = pipelines.from_config(config, task, seed, context.args)
-        fit(nlp, (doc for doc, _ in docs.read(source, nlp, NO_TREES, running_text=running_text)))
+        words, tags = (read_tag_table(path) if path else None for path in (lexicon, tag_map))
+        inputs = docs.read(source, nlp, NO_TREES, running_text=running_text)
+        fit(nlp, (doc for doc, _ in inputs), lexicon=words, tag_map=tags)
         pipelines.save(nlp, model_dir)
         for name, pipe in nlp.pipeline:
             if hasattr(pipe, "summary"):

@@ -39,8 +39,8 @@ _TASKS: dict[type, tuple[Callable[..., metrics.Scores], dict[str, Any]]] = {
 
 def shown_tags(nlp: Language) -> list[str]:
     """The gold columns that a pipeline may see: those that its parsers were trained on."""
-    layers = {pipe.learnt.get("layer") for _, pipe in nlp.pipeline if isinstance(pipe, Parser)}
-    return [field for field in ("POS", "TAG") if field in layers]
+    parsers = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, Parser)]
+    return sorted({field for parser in parsers for field in parser.learnt.get("shown", [])})
 
 
 def inputs(gold: Sequence[Doc], tags: Sequence[str]) -> list[Doc]:

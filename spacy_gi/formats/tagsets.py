@@ -4,12 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from ..forms import UPOS
+from ..forms import as_upos
 from .records import Record
 
 SAMPLE = 2_000  # records
 MAX_STRAY_SHARE = 0.05  # of tags outside UPOS, in a column that is UPOS with some slips
-_UPOS = {**dict(zip(UPOS, UPOS)), "CONJ": "CCONJ"}
 
 
 def with_clean_upos(records: Iterator[Record]) -> Iterator[Record]:
@@ -18,13 +17,13 @@ def with_clean_upos(records: Iterator[Record]) -> Iterator[Record]:
     own = (w for record in sample for w in record.words if w.upos and "upos" not in w.guesses)
     counts = Counter(word.upos.upper() for word in own)
     informative = sum(count for tag, count in counts.items() if tag not in ("X", "PUNCT"))
-    strays = sum(count for tag, count in counts.items() if tag not in _UPOS)
+    strays = sum(count for tag, count in counts.items() if not as_upos(tag))
     foreign, blank = strays > MAX_STRAY_SHARE * informative, bool(counts) and not informative
     for record in chain(sample, records):
         for word in record.words:
             if foreign and "upos" not in word.guesses:
                 word.xpos, word.upos = word.xpos or word.upos, ""
-            word.upos = _UPOS.get(word.upos.upper(), "")
+            word.upos = word.upos and as_upos(word.upos)
             if word.upos == "X" and (blank or word.guesses.get("upos") == 0.0):
                 word.upos = ""
         yield record

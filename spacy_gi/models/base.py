@@ -1,6 +1,7 @@
 """What a model is: settings, learnt parameters, and a few questions that it answers."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
@@ -9,6 +10,8 @@ import numpy as np
 
 from ..corpus import Corpus, numbered
 
+# Gives the static vectors [forms, width] of some forms; zeros for a form that has none.
+Vectors = Callable[[list[str]], np.ndarray] | None
 MAX_TAGS = 200  # rarer tags share one symbol, since tables grow with the square of this
 
 
@@ -84,9 +87,9 @@ class ClassModel(Model, ABC):
     """A model of word classes. Its corpora keep their punctuation, which is class 0."""
 
     @abstractmethod
-    def fit(self, corpus: Corpus, seed: int) -> None:
+    def fit(self, corpus: Corpus, seed: int, vectors: Vectors = None) -> None:
         """Induce the classes."""
 
     @abstractmethod
-    def predict(self, corpus: Corpus) -> np.ndarray:
+    def predict(self, corpus: Corpus, vectors: Vectors = None) -> np.ndarray:
         """[words] each word's class."""

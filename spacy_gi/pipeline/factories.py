@@ -23,7 +23,7 @@ _PARSER_DEFAULTS = {
     "gi_tagger",
     assigns=["token.pos", "token.tag", "token._.gi_class"],
     default_config={
-        "model": {"@architectures": "spacy_gi.ExchangeClasses.v1"},
+        "model": {"@architectures": "spacy_gi.FeatureHMM.v1"},
         "seed": 0,
         "scorer": {"@scorers": "spacy_gi.ClassScorer.v1"},
     },
@@ -32,7 +32,7 @@ _PARSER_DEFAULTS = {
 def make_tagger(nlp: Language, name: str, model: Any, seed: int, scorer: Callable | None) -> Any:
     from .tagger import Tagger
 
-    return Tagger(name, model, seed=seed, scorer=scorer)
+    return Tagger(name, model, seed, scorer, nlp.vocab)
 
 
 @Language.factory(

@@ -1,6 +1,6 @@
 """Training a pipeline from Python."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import takewhile
 
 from spacy.language import Language
@@ -9,18 +9,33 @@ from spacy.tokens import Doc
 from ..errors import InputError
 from .component import Component, training_tokens
 from .parser import Parser
+from .tagger import Tagger
 
 
-def fit(nlp: Language, texts_or_docs: Iterable[str | Doc]) -> Language:
+def fit(
+    nlp: Language,
+    texts_or_docs: Iterable[str | Doc],
+    *,
+    lexicon: Mapping[str, str] | None = None,
+    tag_map: Mapping[str, str] | None = None,
+) -> Language:
     """Train the spacy_gi components of `nlp` in place, and return it.
 
     They learn from the words, tags and sentence boundaries. Trees on the Docs are never read, and
     the Docs are not changed. The input is read once, so it may be a generator.
+
+    lexicon: the UPOS of some words, from which gi_tagger guesses that of the rest.
+    tag_map: the UPOS of each of the user's own tags.
     """
     pipes = [pipe for _, pipe in nlp.pipeline]
     ours = [pipe for pipe in pipes if isinstance(pipe, Component)]
     if not ours:
         raise InputError('nothing to fit; add a component, as in nlp.add_pipe("gi_dependency")')
+    taggers = [pipe for pipe in ours if isinstance(pipe, Tagger)]
+    if (lexicon or tag_map) and not taggers:
+        raise InputError("a lexicon or a tag map needs gi_tagger in the pipeline")
+    for tagger in taggers:
+        tagger.use_tables(lexicon, tag_map)
     if isinstance(texts_or_docs, (str, Doc)):
         texts_or_docs = [texts_or_docs]
     first_parser = next((pipe for pipe in ours if isinstance(pipe, Parser)), ours[-1])

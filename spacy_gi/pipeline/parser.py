@@ -50,7 +50,13 @@ class Parser(Component):
         corpus = _corpus(tokens, field, np.flatnonzero(tokens.is_word))
         history = self.training.train(model, corpus, self.seed, self.threads)
         words = int(corpus.starts[-1])
-        return {"layer": field, "annotated_trees": 0, "words": words, "history": history}
+        return {
+            "layer": field,
+            "shown": tokens.source_of(field),
+            "annotated_trees": 0,
+            "words": words,
+            "history": history,
+        }
 
     def _words(self, tokens: Tokens) -> tuple[np.ndarray, Corpus]:
         """The tokens that go in the chart, and their corpus."""

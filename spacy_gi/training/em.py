@@ -1,11 +1,15 @@
 """The one EM loop."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
 
 from ..corpus import Corpus
 from ..errors import check_range
-from ..models.base import EMModel, Statistics, TreeModel
+from ..models.base import EMModel, TreeModel
+from ..models.ensemble import Ensemble
+from .e_step import EStep
 from .progress import ProgressBar
 from .workers import chunks, mapper
 
@@ -14,16 +18,20 @@ from .workers import chunks, mapper
 class EM:
     """Fits a model to a seeded sample of short sentences.
 
-    iterations: the most that are run.
-    tolerance: stop once the objective per word rises by less than this.
+    iterations: the most that are run on each stage of the curriculum.
+    tolerance: stop once the objective per word changes by less than this.
     max_length: the longest sentence in the sample, in words.
     max_words: the size of the sample.
+    curriculum: the longest sentence of each stage before the whole sample.
+    e_step: a variant of the E-step, such as `ArcEStep`.
     """
 
     iterations: int = 40
     tolerance: float = 1e-4
     max_length: int = 30
     max_words: int = 50_000
+    curriculum: list[int] | None = None
+    e_step: Any = None
 
     def __post_init__(self) -> None:
         check_range(self, 0, iterations=self.iterations, tolerance=self.tolerance)
@@ -34,32 +42,35 @@ class EM:
         self, model: TreeModel, corpus: Corpus, seed: int = 0, threads: int = 0
     ) -> list[float]:
         """Fit `model` in place. Returns the objective per word before each M-step."""
+        if isinstance(model, Ensemble):
+            runs = [run for run, _ in model.runs()]
+            seeds = np.random.SeedSequence(seed).generate_state(len(runs)).tolist()
+            return max(
+                (self.train(run, corpus, s, threads) for run, s in zip(runs, seeds)), key=len
+            )
         sample = corpus.sample(self.max_length, self.max_words, seed)
         model.initialise(sample, seed)
-        if not isinstance(model, EMModel):
-            return []
-        parts = [sample.take(chunk) for chunk in chunks(sample.lengths)]
+        history: list[float] = []
+        if isinstance(model, EMModel):
+            for longest in [*(self.curriculum or []), self.max_length]:
+                stage = sample.take(np.flatnonzero(sample.lengths <= longest))
+                history += self._converge(model, stage, threads) if len(stage) else []
+        return history
+
+    def _converge(self, model: EMModel, corpus: Corpus, threads: int) -> list[float]:
+        parts = [corpus.take(chunk) for chunk in chunks(corpus.lengths)]
         history: list[float] = []
         title = type(model).__name__
         with mapper(threads, len(parts)) as each, ProgressBar(title, self.iterations) as progress:
-            encoded = list(each(model.encode, parts))
-            while len(history) < self.iterations and not self._has_converged(history):
-                log_likelihood, counts = _add_up(each(model.expect, encoded))
-                history.append(float((log_likelihood + model.penalty()) / sample.starts[-1]))
+            step = (
+                self.e_step.start(model, parts, each) if self.e_step else EStep(model, parts, each)
+            )
+            for iteration in range(self.iterations):
+                log_likelihood, counts = step.expect(iteration / max(self.iterations - 1, 1))
+                history.append(float((log_likelihood + model.penalty()) / corpus.starts[-1]))
                 model.maximise(counts)
                 progress.advance(f"objective {history[-1]:.4f}")
+                stalled = iteration and abs(history[-1] - history[-2]) < self.tolerance
+                if stalled and not step.goes_on():
+                    break
         return history
-
-    def _has_converged(self, history: list[float]) -> bool:
-        return len(history) > 1 and abs(history[-1] - history[-2]) < self.tolerance
-
-
-def _add_up(parts: Iterable[Statistics]) -> Statistics:
-    """Always in the same order, so that rounding does not depend on the threads."""
-    parts = iter(parts)
-    total, counts = next(parts)
-    for part in parts:
-        total += part.log_likelihood
-        for table, more in zip(counts, part.counts):
-            table += more
-    return Statistics(total, counts)

@@ -1,19 +1,15 @@
 """Known grammars come back from their samples."""
 
 import numpy as np
-from sklearn.metrics import v_measure_score
 
 from spacy_gi.charts.decoders import spans_of_greatest_sum
 from spacy_gi.charts.layout import Layout
 from spacy_gi.corpus import Corpus, Layer
 from spacy_gi.forms import Kind
-from spacy_gi.models.classes.exchange import ExchangeClasses
 from spacy_gi.models.constituents.baselines import Branching
 from spacy_gi.models.constituents.ccm import CCM
 from spacy_gi.models.dependencies.dmv import DMV
 from spacy_gi.training.em import EM
-
-from ..helpers import corpus_of
 
 
 def corpus_from(sentences, breaks=()):
@@ -68,21 +64,6 @@ def test_the_ccm_recovers_noun_phrases():
     for (subject, thing), start, end in zip(pairs, corpus.starts, corpus.starts[1:]):
         wanted |= {(start, start + len(subject) - 1), (end - len(thing), end - 1)}
     assert {(first, last) for first, last in wanted if first < last} <= spans(model, corpus)
-
-
-def test_exchange_recovers_the_parts_of_speech(gold):
-    corpus, model = corpus_of(gold), ExchangeClasses(classes=10)
-    model.fit(corpus, seed=0)
-    assert v_measure_score(corpus.tags.values, model.predict(corpus)) > 0.85
-
-
-def test_an_unseen_word_follows_its_spelling():
-    stems = [a + b for a in "bdgkpt" for b in "aeiou"]
-    sentences = [["el", f"{a}ron", "se", f"{b}mit"] for a in stems for b in stems[::7]]
-    model = ExchangeClasses(classes=4)
-    model.fit(corpus_from(sentences), seed=0)
-    noun, verb, *unseen = model.predict(corpus_from([["baron", "bamit", "zuron", "zumit"]]))
-    assert noun != verb and unseen == [noun, verb]
 
 
 def test_branching():

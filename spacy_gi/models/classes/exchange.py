@@ -8,9 +8,8 @@ import numpy as np
 from ...charts.kernel import kernel
 from ...corpus import Corpus, Layer, numbered
 from ...errors import check_range
-from ...forms import fold, is_punctuation, shape
-from ..base import ClassModel
-from .spelling import spelling, word_types
+from ..base import ClassModel, Vectors
+from .spelling import PUNCTUATION, describe, learn_vocabulary
 
 SMOOTHING = 0.1  # added to each count of a spelling feature in a class
 
@@ -25,7 +24,7 @@ class _Neighbours(NamedTuple):
 
 @dataclass(eq=False)
 class ExchangeClasses(ClassModel):
-    """One class per word type, chosen for the likelihood of class bigrams and of its spelling.
+    """One class per symbol, chosen for the likelihood of class bigrams and of its spelling.
 
     classes: how many, beside the class of punctuation.
     spelling_weight: the weight of a type's spelling, which counts once however common the type is.
@@ -33,24 +32,25 @@ class ExchangeClasses(ClassModel):
     """
 
     classes: int = 32
-    spelling_weight: float = 0.5
+    spelling_weight: float = 0.7
     passes: int = 12
 
     def __post_init__(self) -> None:
         check_range(self, 1, 1000, classes=self.classes)
         check_range(self, 0, spelling_weight=self.spelling_weight, passes=self.passes)
 
-    def fit(self, corpus: Corpus, seed: int) -> None:
-        types, shapes = word_types(corpus)
-        words = [word for word in types.commonest() if not is_punctuation(word)]
-        shape_of = dict(zip(types.names, shapes))
-        # Type 0 stands for punctuation and sentence boundaries, and stays in class 0.
-        text = np.insert(types.encode(numbered(words)), corpus.starts, 0).astype(np.int64)
-        spelt = Layer.of(
-            [f for word in ["", *words] for f in spelling(word, shape_of.get(word, ""))]
-        )
+    def fit(self, corpus: Corpus, seed: int, vectors: Vectors = None) -> None:
+        vocabulary = learn_vocabulary(corpus, seed, vectors)
+        described = describe(vocabulary, corpus.words.names, vectors)
+        symbols = Layer.of([symbol for symbol, *_ in described])[corpus.words.values]
+        words = [symbol for symbol in symbols.commonest() if symbol != PUNCTUATION]
+        # A symbol is spelt as the first of its words in alphabetical order.
+        spelling_of = {row[0]: row for row in sorted(described, reverse=True)}
+        spelt = Layer.of([f for word in [symbols.names[0], *words] for f in spelling_of[word][1:]])
         features = spelt.values.reshape(len(words) + 1, -1)
-        outcomes = np.array([len(np.unique(kind)) for kind in features.T])
+        outcomes = np.array([len(np.unique(kind)) for kind in features[1:].T])
+        # Type 0 stands for punctuation and sentence boundaries, and stays in class 0.
+        text = np.insert(symbols.encode(numbered(words)), corpus.starts, 0).astype(np.int64)
 
         classes = np.random.default_rng(seed).integers(1, self.classes + 1, len(words) + 1)
         classes[: self.classes + 1] = np.arange(self.classes + 1)[: len(classes)]
@@ -66,30 +66,16 @@ class ExchangeClasses(ClassModel):
             if not _exchange(*state, *sides, features, outcomes, self.spelling_weight, n_log_n):
                 break
 
-        sizes = np.bincount(classes[1:], minlength=self.classes + 1)
-        shared = np.flatnonzero(spellings.sum(axis=1) > 1)
         self.parameters.update(
-            words=dict(zip(words, classes[1:].tolist())),
-            features=numbered([spelt.names[feature] for feature in shared]),
-            # Row 0, for an unseen feature, is each class's share of the types.
-            spellings=np.vstack([sizes, spellings[shared]]).astype(np.int32),
+            vocabulary=vocabulary,
+            symbols={PUNCTUATION: 0, **dict(zip(words, classes[1:].tolist()))},
+            largest=int(np.bincount(classes[1:], minlength=2)[1:].argmax()) + 1,
         )
 
-    def predict(self, corpus: Corpus) -> np.ndarray:
-        known, forms = self.parameters["words"], corpus.words.names
-        classes = np.array([known.get(fold(form), 0) for form in forms], np.int64)
-        unseen = [i for i in np.flatnonzero(classes == 0) if not is_punctuation(forms[i])]
-        if unseen:
-            classes[unseen] = self._by_spelling([forms[i] for i in unseen])
-        return classes[corpus.words.values]
-
-    def _by_spelling(self, forms: list[str]) -> np.ndarray:
-        """Naive Bayes over the word types of each class."""
-        index, spellings = self.parameters["features"], self.parameters["spellings"][:, 1:]
-        features = [[index.get(f, 0) for f in spelling(fold(form), shape(form))] for form in forms]
-        sizes = spellings[0] + 1.0
-        evidence = np.log((spellings[features] + SMOOTHING) / sizes).sum(axis=1)
-        return 1 + (np.log(sizes) + evidence).argmax(axis=1)
+    def predict(self, corpus: Corpus, vectors: Vectors = None) -> np.ndarray:
+        symbols, largest = self.parameters["symbols"], self.parameters["largest"]
+        described = describe(self.parameters["vocabulary"], corpus.words.names, vectors)
+        return np.array([symbols.get(row[0], largest) for row in described])[corpus.words.values]
 
 
 def _neighbours(words: np.ndarray, beside: np.ndarray) -> _Neighbours:

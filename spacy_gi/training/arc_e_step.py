@@ -1,0 +1,115 @@
+"""Variants of the E-step for the DMV and its kin. All reweight the arcs of one chart."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..charts import dependency
+from ..charts.decoders import best_heads
+from ..charts.dependency import Expectation, Grammar
+from ..corpus import Corpus
+from ..errors import InputError, check_range
+from ..models.base import EMModel, Statistics
+from ..models.dependencies.baselines import certain_heads
+from ..models.dependencies.dmv import DMV
+from .e_step import EStep, add_up
+from .regularisers import RuleShare, Sparsity
+
+VITERBI_FROM = 0.9  # a hardness above which the power of the weights would overflow
+SWITCHES = 4
+
+
+@dataclass(frozen=True)
+class ArcEStep:
+    """The settings compose. One with a `final_` partner moves there evenly over the iterations.
+
+    hardness: 0 is soft EM and 1 is Viterbi EM. Between them, softmax EM (Tu and Honavar 2012)
+        raises each tree's weight to the power 1 / (1 - hardness).
+    alternate: whenever the objective stalls, change between `hardness` and 1 - `hardness`.
+    length_penalty: each arc is multiplied by exp(-length_penalty * length) (Smith and Eisner 2006).
+    rule_share: the share of arcs that must follow a universal rule, in expectation.
+    sparsity: the charge for each pair of tags in use, per 1,000 words of training text.
+    """
+
+    hardness: float = 0.0
+    final_hardness: float | None = None
+    alternate: bool = False
+    length_penalty: float = 0.0
+    final_length_penalty: float | None = None
+    rule_share: float = 0.0
+    sparsity: float = 0.0
+
+    def __post_init__(self) -> None:
+        check_range(self, 0, 1, hardness=self.hardness, final_hardness=self.final_hardness or 0)
+        check_range(self, -2, 2, length_penalty=self.length_penalty)
+        check_range(self, -2, 2, final_length_penalty=self.final_length_penalty or 0)
+        check_range(self, 0, 1, rule_share=self.rule_share)
+        check_range(self, 0, 100, sparsity=self.sparsity)
+
+    def start(self, model: EMModel, parts: list[Corpus], each: Callable[..., Iterator]) -> EStep:
+        if not isinstance(model, DMV):
+            raise InputError(f"ArcEStep is for the DMV and its kin, not for {type(model).__name__}")
+        return _Run(self, model, parts, each)
+
+
+class _Run(EStep):
+    def __init__(
+        self, settings: ArcEStep, model: DMV, parts: list[Corpus], each: Callable[..., Iterator]
+    ) -> None:
+        super().__init__(model, parts, each)
+        self.settings, self.switches = settings, 0
+        self.distances = [chunk.layout.distances() for chunk in self.encoded]
+        self.regularisers: list[RuleShare | Sparsity] = []
+        size, words = len(model.grammar.root), sum(part.starts[-1] for part in parts)
+        if settings.rule_share:
+            self.regularisers.append(
+                RuleShare(self.encoded, model.parameters["role_of"], settings.rule_share)
+            )
+        if settings.sparsity:
+            self.regularisers.append(Sparsity(self.encoded, size, settings.sparsity * words / 1000))
+
+    def expect(self, progress: float) -> Statistics:
+        def annealed(first: float, final: float | None) -> float:
+            return first if final is None else first + progress * (final - first)
+
+        hardness = annealed(self.settings.hardness, self.settings.final_hardness)
+        hardness = 1 - hardness if self.switches % 2 else hardness
+        penalty = annealed(self.settings.length_penalty, self.settings.final_length_penalty)
+        grammar, chunks = self.model.grammar, range(len(self.encoded))
+
+        def run(chunk: int) -> Expectation:
+            logs = sum(
+                (r.log_factors(chunk) for r in self.regularisers), -penalty * self.distances[chunk]
+            )
+            sentences = self.encoded[chunk]
+            sentences = sentences._replace(arc_bias=sentences.arc_bias * np.exp(logs))
+            return _hardened(grammar, sentences, hardness)
+
+        found = list(self.each(run, chunks))
+        for regulariser in self.regularisers:
+            regulariser.update([expectation.posteriors for expectation in found])
+        return add_up(
+            Statistics(log_z[log_z > -np.inf].sum(), counts) for log_z, counts, _ in found
+        )
+
+    def goes_on(self) -> bool:
+        if self.settings.alternate and self.switches < SWITCHES:
+            self.switches += 1
+            return True
+        return (self.settings.final_hardness, self.settings.final_length_penalty) != (None, None)
+
+
+def _hardened(grammar: Grammar, sentences: dependency.Sentences, hardness: float) -> Expectation:
+    """Its log Z is the objective that EM of this hardness raises."""
+    if hardness >= VITERBI_FROM:
+        only_the_best = certain_heads(best_heads(grammar, sentences), sentences.layout)
+        sentences, hardness = sentences._replace(arc_bias=sentences.arc_bias * only_the_best), 0.0
+    power = 1 / (1 - hardness)
+    sentences = sentences._replace(
+        arc_bias=sentences.arc_bias**power, edge_bias=sentences.edge_bias**power
+    )
+    found = dependency.expect(
+        Grammar(*(table**power for table in grammar)), sentences, posteriors=True
+    )
+    return found._replace(log_z=found.log_z / power)

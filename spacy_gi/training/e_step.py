@@ -1,0 +1,32 @@
+"""The plain E-step over the chunks of a corpus."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from ..corpus import Corpus
+from ..models.base import Statistics
+
+
+class EStep:
+    def __init__(self, model: Any, parts: list[Corpus], each: Callable[..., Iterator]) -> None:
+        self.model, self.each = model, each
+        self.encoded = list(each(model.encode, parts))
+
+    def expect(self, progress: float) -> Statistics:
+        """`progress` runs from 0 to 1 over the iterations allowed."""
+        return add_up(self.each(self.model.expect, self.encoded))
+
+    def goes_on(self) -> bool:
+        """Called when the objective has stalled: is there more to do all the same?"""
+        return False
+
+
+def add_up(parts: Iterable[Statistics]) -> Statistics:
+    """Always in the same order, so that rounding does not depend on the threads."""
+    parts = iter(parts)
+    total, counts = next(parts)
+    for part in parts:
+        total += part.log_likelihood
+        for table, more in zip(counts, part.counts):
+            table += more
+    return Statistics(total, counts)
