@@ -1,14 +1,19 @@
 """Prints the accuracy tables of docs/results.md."""
 
 import argparse
+from collections import defaultdict
 from pathlib import Path
 from statistics import mean
 
+from spacy.tokens import Doc
 from treebanks import folders, gold, of_length, trained
 
+from spacy_gi.annotations.tokens import Tokens
 from spacy_gi.cli.tables import table
-from spacy_gi.evaluation.comparison import compare
+from spacy_gi.evaluation import metrics
+from spacy_gi.evaluation.comparison import compare, inputs
 from spacy_gi.evaluation.protocols import PROTOCOLS
+from spacy_gi.models.classes.lexicon import commonest_tags
 
 
 def by_language(title: str, treebanks: list[Path], rows: dict[str, list[float]]) -> str:
@@ -19,25 +24,41 @@ def by_language(title: str, treebanks: list[Path], rows: dict[str, list[float]])
     )
 
 
-def dependencies(data: Path, split: str) -> str:
-    treebanks, rows = folders(data, "ud"), {}
+def confident_half(docs: list[Doc], sentences: list[Doc]) -> float:
+    """The UAS of the more confident half of the words."""
+    found, wanted = Tokens(docs), Tokens(sentences)
+    correct = (found.heads == wanted.heads)[wanted.is_word]
+    ranking = (-found.confidences("HEAD")[wanted.is_word]).argsort(kind="stable")
+    return correct[ranking[: len(ranking) // 2]].mean()
+
+
+def dependencies(treebanks: list[Path], split: str) -> str:
+    rows: dict[str, list[float]] = defaultdict(list)
     for folder in treebanks:
-        found = {}
-        for name, tags in ("words", []), ("UPOS", ["POS"]):
-            nlp = trained(gold(folder, "train"), tags, task="dependency")
-            scores, baselines = compare(nlp, gold(folder, split), PROTOCOLS["standard"], tags)
-            found[f"From {name}"] = scores["uas"]
-        found["From UPOS, punctuation counted"] = scores["uas_with_punctuation"]
-        found["Better chain"] = max(
-            baselines[f"{side} word"]["uas"] for side in ("next", "previous")
+        train, sentences = gold(folder, "train"), gold(folder, split)
+        tokens = Tokens(train)
+        lexicon = commonest_tags(tokens.words, tokens.layer("POS"), 100)
+        for name, tags, entries in (
+            ("UPOS", ["POS"], None),
+            ("100 words", [], lexicon),
+            ("Words", [], None),
+        ):
+            nlp = trained(train, tags, task="dependency", lexicon=entries)
+            docs = list(nlp.pipe(inputs(sentences, tags)))
+            scores = metrics.dependency_scores(docs, sentences, PROTOCOLS["standard"])
+            rows[name].append(scores["uas"])
+            rows[f"{name}, with punctuation"].append(scores["uas_with_punctuation"])
+            rows[f"{name}, confident half"].append(confident_half(docs, sentences))
+        scores, baselines = compare(nlp, sentences, PROTOCOLS["standard"], [])
+        rows["Better chain"].append(
+            max(baselines[f"{side} word"]["uas"] for side in ("next", "previous"))
         )
-        for name, score in found.items():
-            rows.setdefault(name, []).append(score)
+        rows["Classes: many-to-one"].append(scores["many_to_one"])
     return by_language("UAS", treebanks, rows)
 
 
-def brackets(data: Path, split: str) -> str:
-    treebanks, rows = folders(data, "brackets"), {}
+def brackets(treebanks: list[Path], split: str) -> str:
+    rows: dict[str, list[float]] = {}
     for folder in treebanks:
         found = {}
         for name, tags in ("words", []), ("tags", ["TAG"]):
@@ -53,9 +74,9 @@ def brackets(data: Path, split: str) -> str:
     return by_language("Sentence F1", treebanks, rows)
 
 
-def wsj10(data: Path, split: str) -> str:
+def wsj10(treebanks: list[Path], split: str) -> str:
     """The papers' setting trains and scores on the short sentences of all splits."""
-    splits = (gold(data / "brackets" / "en_wsj", name) for name in ("train", "dev", "test"))
+    splits = (gold(treebanks[0].with_name("en_wsj"), name) for name in ("train", "dev", "test"))
     sentences = of_length([doc for docs in splits for doc in docs], 3, 10)
     nlp = trained(sentences, ["TAG"], "ccm")
     scores, baselines = compare(nlp, sentences, PROTOCOLS["wsj10"], ["TAG"])
@@ -64,13 +85,21 @@ def wsj10(data: Path, split: str) -> str:
     return table([f"WSJ10, {len(sentences)} sentences", "F1"], rows)
 
 
-TABLES = {function.__name__: function for function in (dependencies, brackets, wsj10)}
+TABLES = {
+    "dependencies": (dependencies, "ud"),
+    "brackets": (brackets, "brackets"),
+    "wsj10": (wsj10, "brackets"),
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--split", default="test", choices=["dev", "test"])
     parser.add_argument("--tables", nargs="+", default=list(TABLES), choices=list(TABLES))
+    parser.add_argument("--only", nargs="+", metavar="TREEBANK")
     arguments = parser.parse_args()
-    for name in arguments.tables:
-        print(TABLES[name](arguments.data, arguments.split), end="\n\n", flush=True)
+    for make, kind in map(TABLES.get, arguments.tables):
+        chosen = [
+            f for f in folders(arguments.data, kind) if f.name in (arguments.only or [f.name])
+        ]
+        print(make(chosen, arguments.split), end="\n\n", flush=True)

@@ -1,5 +1,6 @@
 """Loading the data folder, and training on it as a user would."""
 
+import gc
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -24,7 +25,9 @@ def folders(data: Path, kind: str) -> list[Path]:
 
 @cache
 def gold(folder: Path, split: str) -> list[Doc]:
-    return [doc for doc, _ in docs.read(next(folder.glob(f"{split}.*")), spacy.blank("xx"))]
+    found = [doc for doc, _ in docs.read(next(folder.glob(f"{split}.*")), spacy.blank("xx"))]
+    gc.freeze()  # or every later collection would walk all the treebanks
+    return found
 
 
 def of_length(sentences: list[Doc], shortest: int, longest: int) -> list[Doc]:
@@ -42,7 +45,8 @@ def trained(
     task: str | None = None,
     seed: int = 0,
     settings: Sequence[str] = (),
+    lexicon: dict[str, str] | None = None,
 ) -> Language:
     """A pipeline that has seen the sentences' words and the columns `tags`, and nothing else."""
     nlp = pipelines.from_config(config, task, seed, list(settings))
-    return spacy_gi.fit(nlp, inputs(sentences, tags))
+    return spacy_gi.fit(nlp, inputs(sentences, tags), lexicon=lexicon)

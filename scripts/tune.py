@@ -5,6 +5,7 @@ measure the defaults on languages that they were not tuned on.
 """
 
 import argparse
+from copy import copy
 from functools import cached_property
 from pathlib import Path
 
@@ -43,6 +44,27 @@ class Treebank:
         self.heads = np.where(is_word[heads], is_word.cumsum()[heads] - 1, -1)[is_word]
 
     @cached_property
+    def lexicon(self) -> dict[str, str]:
+        return commonest_tags(self.tokens[0].words, self.tokens[0].layer("POS"), 100)
+
+    def from_lexicon(self) -> "Treebank":
+        """The same treebank with the tags that gi_tagger guesses from the lexicon alone."""
+        tagger, rough = spacy_gi.blank().add_pipe("gi_tagger"), copy(self)
+        tagger.use_tables(self.lexicon, None)
+        corpora: list[Corpus] = []
+        for gold in self.tokens:
+            tokens = copy(gold)
+            tokens.columns = gold.columns | {
+                tag: 0 * gold.columns[tag] for tag in ("POS", "TAG", "CLASS")
+            }
+            if not corpora:
+                tagger.fit(tokens)
+            tagger.prepare(tokens)
+            corpora.append(tokens.corpus("POS", np.flatnonzero(gold.is_word)))
+        rough.train, rough.dev = corpora
+        return rough
+
+    @cached_property
     def classes(self) -> list[np.ndarray]:
         texts, model = [t.corpus("ORTH", np.arange(len(t))) for t in self.tokens], FeatureHMM()
         model.fit(texts[0], seed=0)
@@ -56,9 +78,7 @@ def naming_examples(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Dev words as [words, features], measured from their means in train, and their tags."""
     corpora, words = (treebank.train, treebank.dev), naming.learn_words(treebank.train)
-    entries = commonest_tags(
-        treebank.tokens[0].words, treebank.tokens[0].layer("POS"), 100 * lexicon
-    )
+    entries = treebank.lexicon if lexicon else {}
     numbers = {tag: number + 1 for number, tag in enumerate(UPOS)}
     known = [look_up(entries, corpus.words).encode(numbers) - 1 for corpus in corpora]
     statistics = ClassStatistics(treebank.train, treebank.classes[0], FeatureHMM.classes + 1)
@@ -140,7 +160,7 @@ def _by_kind(values: np.ndarray, kinds: np.ndarray, slopes: np.ndarray, size: in
     return totals
 
 
-def tune_rules(universal: bool, treebanks: list[Treebank]) -> None:
+def tune_rules(universal: bool, treebanks: list[Treebank]) -> np.ndarray:
     table = prior.source_of(universal)[1]
     rows = defaults.read_table(table)
     cues = rules.cue_names(rows)
@@ -148,7 +168,7 @@ def tune_rules(universal: bool, treebanks: list[Treebank]) -> None:
     languages = [Trees(treebank, universal, cues) for treebank in treebanks]
     patterns = [
         np.array(
-            [rules.pattern(h, d, factors, trees.order).ravel() for h, d, _, factors, _ in rows],
+            [rules.pattern(h, d, factors, trees.order).ravel() for h, d, _, factors, *_ in rows],
             np.float32,
         )
         for trees in languages
@@ -168,7 +188,7 @@ def tune_rules(universal: bool, treebanks: list[Treebank]) -> None:
     found = minimize(
         loss, np.zeros(len(rows)), jac=True, method="L-BFGS-B", options={"maxiter": 100}
     )
-    rewrite(table, found.x[:, None], decimals=1)
+    return found.x
 
 
 def rewrite(table: str, numbers: np.ndarray, decimals: int) -> None:
@@ -201,5 +221,6 @@ if __name__ == "__main__":
     treebanks = [Treebank(folder) for folder in folders if folder.name not in arguments.hold_out]
     for name in "naming", "naming_with_lexicon":
         tune_naming(name, treebanks)
-    for universal in True, False:
-        tune_rules(universal, treebanks)
+    rewrite("rules_classes", tune_rules(False, treebanks)[:, None], decimals=1)
+    columns = tune_rules(True, treebanks), tune_rules(True, [t.from_lexicon() for t in treebanks])
+    rewrite("rules_upos", np.column_stack(columns), decimals=1)

@@ -82,6 +82,7 @@ class Corpus:
     given_heads: np.ndarray | None = None  # [words] head - word, ANY_HEAD or ANY_WORD
     # [brackets, 2] the first and last word, counted from the start of the corpus
     given_brackets: np.ndarray = field(default_factory=lambda: np.empty((0, 2), np.int64))
+    rough: bool = False  # were the tags guessed from a small lexicon?
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -155,9 +156,14 @@ class Corpus:
             brackets = moved_to[brackets]
             brackets = brackets[(brackets >= 0).all(axis=1)]
         heads = None if self.given_heads is None else self.given_heads[words]
-        layers = self.words[words], self.tags[words]
-        return Corpus(
-            self.lengths[sentences], *layers, self.universal, self.gaps[words], heads, brackets
+        return replace(
+            self,
+            lengths=self.lengths[sentences],
+            words=self.words[words],
+            tags=self.tags[words],
+            gaps=self.gaps[words],
+            given_heads=heads,
+            given_brackets=brackets,
         )
 
     def pieces(self, max_length: int) -> "Corpus":

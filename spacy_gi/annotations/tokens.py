@@ -30,6 +30,7 @@ class Tokens:
         arrays = [np.empty((0, len(FIELDS)), np.uint64)]
         self._marks: list[dict] = []
         self._own_tags: list[str] = []
+        self.rough_upos = False  # did the tagger guess it from a small lexicon?
         self._stores: dict[int, StringStore] = {}
         for doc in docs:
             arrays.append(doc.to_array(_ATTRIBUTES))
@@ -180,4 +181,11 @@ class Tokens:
             left_out[words] = 0
             gaps[1:] = np.bitwise_or.reduceat(left_out, words)[:-1]
         tags = self.words if field == "ORTH" else self.layer(field)
-        return Corpus(lengths[lengths > 0], self.words[words], tags[words], field == "POS", gaps)
+        return Corpus(
+            lengths[lengths > 0],
+            self.words[words],
+            tags[words],
+            field == "POS",
+            gaps,
+            rough=self.rough_upos,
+        )

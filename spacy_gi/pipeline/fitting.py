@@ -5,6 +5,7 @@ from itertools import takewhile
 
 from spacy.language import Language
 from spacy.tokens import Doc
+from spacy.util import registry
 
 from ..errors import InputError
 from .component import Component, training_tokens
@@ -35,7 +36,11 @@ def fit(
     if (lexicon or tag_map) and not taggers:
         raise InputError("a lexicon or a tag map needs gi_tagger in the pipeline")
     for tagger in taggers:
-        tagger.use_tables(lexicon, tag_map)
+        settings = nlp.config.interpolate()["initialize"]["components"].get(tagger.name, {})
+        configured = registry.resolve(settings)
+        tagger.use_tables(
+            lexicon or configured.get("lexicon"), tag_map or configured.get("tag_map")
+        )
     if isinstance(texts_or_docs, (str, Doc)):
         texts_or_docs = [texts_or_docs]
     first_parser = next((pipe for pipe in ours if isinstance(pipe, Parser)), ours[-1])

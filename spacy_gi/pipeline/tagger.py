@@ -100,7 +100,7 @@ class Tagger(Component):
 
         examples = {}
         if self.lexicon or self.tag_map or tokens.has_tags("POS"):
-            examples["POS"] = self._upos_examples(tokens, text, classes)
+            examples["POS"], learnt["rough"] = self._upos_examples(tokens, text, classes)
         if tokens.has_tags("TAG"):
             examples["TAG"] = tokens.layer("TAG")[words]
         for column, tags in examples.items():
@@ -109,13 +109,15 @@ class Tagger(Component):
             learnt["predictors"][column] = predictor.parameters
         return learnt
 
-    def _upos_examples(self, tokens: Tokens, text: Corpus, classes: np.ndarray) -> Layer:
-        """The UPOS to learn from, for each token of `text`."""
+    def _upos_examples(
+        self, tokens: Tokens, text: Corpus, classes: np.ndarray
+    ) -> tuple[Layer, bool]:
+        """The UPOS to learn from, for each token of `text`, and whether much was guessed."""
         tagged = tokens.layer("POS").otherwise(look_up(self.tag_map, tokens.layer("TAG")))
         is_word, kept = tokens.is_word, ~tokens.is_space
         tags = tagged.otherwise(look_up(self.lexicon, tokens.words))
         if tagged[is_word].is_set.sum() >= FEW_TAGS or tags[is_word].is_set.all():
-            return tags[kept]
+            return tags[kept], False
         seen = commonest_tags(tokens.words[tagged.is_set], tagged[tagged.is_set], FEW_TAGS)
         tags = tags.otherwise(look_up(seen, tokens.words))
         clusterings = [classes]
@@ -127,9 +129,10 @@ class Tagger(Component):
         guessed = guess_the_rest(corpus, [found[is_word[kept]] for found in clusterings])
         values = np.full(len(tokens), guessed.names.index("PUNCT"))
         values[is_word] = guessed.values
-        return tags.otherwise(Layer(values, guessed.names))[kept]
+        return tags.otherwise(Layer(values, guessed.names))[kept], True
 
     def prepare(self, tokens: Tokens) -> None:
+        tokens.rough_upos = self.learnt.get("rough", False)
         self._fill(tokens)
 
     def _fill(self, tokens: Tokens) -> dict[str, np.ndarray]:

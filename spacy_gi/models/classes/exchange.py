@@ -9,7 +9,7 @@ from ...charts.kernel import kernel
 from ...corpus import Corpus, Layer, numbered
 from ...errors import check_range
 from ..base import ClassModel, Vectors
-from .spelling import PUNCTUATION, describe, learn_vocabulary
+from .spelling import PUNCTUATION, describe, learn_vocabulary, more_general
 
 SMOOTHING = 0.1  # added to each count of a spelling feature in a class
 
@@ -66,9 +66,13 @@ class ExchangeClasses(ClassModel):
             if not _exchange(*state, *sides, features, outcomes, self.spelling_weight, n_log_n):
                 break
 
+        class_of = {PUNCTUATION: 0, **dict(zip(words, classes[1:].tolist()))}
+        for word in words:
+            for symbol in more_general(word):
+                class_of.setdefault(symbol, class_of[word])
         self.parameters.update(
             vocabulary=vocabulary,
-            symbols={PUNCTUATION: 0, **dict(zip(words, classes[1:].tolist()))},
+            symbols=class_of,
             largest=int(np.bincount(classes[1:], minlength=2)[1:].argmax()) + 1,
         )
 

@@ -37,7 +37,7 @@ def learn_vocabulary(corpus: Corpus, seed: int, vectors: Vectors) -> dict[str, A
     common = numbered(types.commonest(min_count=MIN_WORD_COUNT))
     rare = (_endings(word, its_shape) for word, its_shape in shape_of.items() if word not in common)
     counts = Counter(ending for endings in rare for ending in endings)
-    vocabulary = {
+    vocabulary: dict[str, Any] = {
         "common": common,
         "endings": numbered(sorted(e for e, count in counts.items() if count >= MIN_SUFFIX_TYPES)),
         "shapes": dict(sorted(shape_of.items())),
@@ -71,6 +71,12 @@ def describe(
             symbol = next((e for e in _endings(word, word_shape) if e in endings), f" {word_shape}")
         described.append((symbol, *spelling(word, word_shape), f"vector {cluster}"))
     return described
+
+
+def more_general(symbol: str) -> list[str]:
+    """The symbols of an ending's shorter endings, which unseen words may have."""
+    word_shape, is_ending, end = symbol[1:].partition(" -")
+    return [*_endings(end, word_shape), f" {word_shape}"] if is_ending and symbol[0] == " " else []
 
 
 def _endings(word: str, word_shape: str) -> list[str]:

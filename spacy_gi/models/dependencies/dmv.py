@@ -34,7 +34,7 @@ class DMV(ArcModel, EMModel):
     """
 
     universal_prior: bool = True
-    grammar_weight: float = 0.4
+    grammar_weight: float = 0.25
     punctuation: bool = False
     start: Literal["uniform", "harmonic", "random"] = "uniform"
     estimator: Estimator = "smoothed"

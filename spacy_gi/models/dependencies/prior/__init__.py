@@ -27,7 +27,7 @@ def estimate(corpus: Corpus, tags: np.ndarray, size: int) -> dict[str, Any]:
     """Apply the rules to the word order of a corpus, whose `tags` [words] are below `size`."""
     source, table = source_of(corpus.universal)
     learnt, order = source.learn(corpus, tags, size)
-    cues, weights = rules.compile_rules(read_table(table), order)
+    cues, weights = rules.compile_rules(read_table(table), order, corpus.universal and corpus.rough)
     return {"universal": corpus.universal, "learnt": learnt, "cues": cues, "weights": weights}
 
 

@@ -32,7 +32,6 @@ def learn(corpus: Corpus, tags: np.ndarray, size: int) -> tuple[dict[str, Any], 
             "leads": np.tanh(profiles["opens"] - profiles["closes"]),
             "opens": np.tanh(profiles["opens"]),
             "closes": np.tanh(profiles["closes"]),
-            "frequency": profiles["frequency"],
         },
     }
     word = corpus.folded.encode(learnt["naming"]["words"]["index"])
@@ -45,25 +44,14 @@ def learn(corpus: Corpus, tags: np.ndarray, size: int) -> tuple[dict[str, Any], 
         verb_cut=float(np.quantile(guess["VERB"], 1 - VERB_SHARE)),
     )
 
-    def narrowness(words: np.ndarray) -> float:
-        """How far the classes of these words are from those of the text."""
-        here, usual = (
-            np.bincount(tags[words], minlength=size) / len(words),
-            statistics.tokens / len(tags),
-        )
-        return float((here * np.log((here + 1e-4) / (usual + 1e-4))).sum())
-
-    first, last = corpus.starts[:-1], corpus.starts[1:] - 1
-    leads, frequency = (learnt["by_class"][cue][tags] for cue in ("leads", "frequency"))
-    rare = (statistics.frequencies <= 2).mean() * (len(tags) / 25_000) ** 0.25
+    last = corpus.starts[1:] - 1
+    leads, frequency = learnt["by_class"]["leads"][tags], profiles["frequency"][tags]
     return learnt, {
         "function_first": np.tanh(3 * np.average(leads, weights=guess["ADP"])),
         "common_first": np.tanh(
             2 * (frequency[corpus.after_pause].mean() - frequency[corpus.before_pause].mean())
         ),
-        "fixed_ending": np.tanh(1.5 * (narrowness(last) - narrowness(first))),
         "verb_last": np.tanh(1.5 * np.log(guess["VERB"][last].mean() / guess["VERB"].mean())),
-        "inflecting": np.tanh(8 * (rare - 0.27)),
     }
 
 
@@ -87,7 +75,6 @@ def describe(
         "adjective": guess["ADJ"],
         "number": guess["NUM"],
         "capitalised": features[:, naming.WORD_FEATURES.index("word_capitalised")],
-        "word_frequency": features[:, naming.WORD_FEATURES.index("word_frequency")] / 4,
         "word_leads": learnt["word_leads"][
             corpus.folded.encode(learnt["naming"]["words"]["index"])
         ],
@@ -95,7 +82,6 @@ def describe(
         "has_function_before": corpus.previous(function * (cues["leads"] > 0)),
         "has_function_after": corpus.following(function * (cues["leads"] < 0)),
         "cohesion_before": cohesion,
-        "cohesion_after": corpus.following(cohesion),
         "after_pause": corpus.after_pause,
         "before_pause": corpus.before_pause,
         "VERB": is_verb,

@@ -17,7 +17,7 @@ def _roles(corpus: Corpus) -> np.ndarray:
     return np.where(roles < 0, OTHER, roles)
 
 
-def _log_ratio(these: Any, those: Any, smoothing: float) -> Any:
+def _log_ratio(these: Any, those: Any, *, smoothing: float) -> Any:
     return np.log((these + smoothing) / (those + smoothing))
 
 
@@ -32,23 +32,25 @@ def _word_order(corpus: Corpus, roles: np.ndarray, unhosted: tuple[np.ndarray, .
         """Does a pair of this tag and a noun, just after a pause, begin with this tag?"""
         this, opens = members(tag)[roles], corpus.after_pause
         ahead, behind = opens & this & corpus.following(name), opens & name & corpus.following(this)
-        return np.tanh(2 * _log_ratio(ahead.sum(), behind.sum(), 3))
+        return np.tanh(2 * _log_ratio(ahead.sum(), behind.sum(), smoothing=3))
 
     # A word that goes with what follows opens a stretch more often than it closes one.
     opens, closes = (
         np.bincount(roles, at, ROOT) for at in (corpus.after_pause, corpus.before_pause)
     )
-    leads = _log_ratio(opens, closes, 2).clip(-2, 2) / 2
+    leads = _log_ratio(opens, closes, smoothing=2).clip(-2, 2) / 2
     none_before, none_after = (np.sum(flags & members("ADP")[roles]) for flags in unhosted)
     adp, adj, det, num, sconj = map(UPOS.index, ("ADP", "ADJ", "DET", "NUM", "SCONJ"))
-    leads[adp] = np.tanh(2 * _log_ratio(none_before, none_after, 3) - 1.2 * verb_last)
+    leads[adp] = np.tanh(2 * _log_ratio(none_before, none_after, smoothing=3) - 1.2 * verb_last)
     leads[adj], leads[num] = comes_first("ADJ"), comes_first("NUM")
     leads[det] = (leads[det] + comes_first("DET")) / 2
 
     # Names beside common nouns are mostly their possessors or modifiers.
     proper, noun = members("PROPN")[roles], members("NOUN")[roles]
     pairs = (np.sum(one & corpus.following(two)) for one, two in [(proper, noun), (noun, proper)])
-    noun_last = np.tanh(0.8 * _log_ratio(*pairs, 5) + 0.4 * leads[adj] - 0.6 * leads[adp] + 0.2)
+    noun_last = np.tanh(
+        0.8 * _log_ratio(*pairs, smoothing=5) + 0.4 * leads[adj] - 0.6 * leads[adp] + 0.2
+    )
     # Clauses come before their heads where nouns come last and no word opens a clause.
     relative = members("PRON")[roles] & corpus.previous(name) & corpus.following(verb)
     openers = np.sum((roles == sconj) | relative) * (leads[sconj] > 0) / max(verb.sum(), 1)
@@ -87,11 +89,17 @@ def learn(corpus: Corpus, tags: np.ndarray, size: int) -> tuple[dict[str, Any], 
 
     def lift(keys: np.ndarray, flags: np.ndarray) -> np.ndarray:
         usual = np.bincount(roles, flags, ROOT) / (np.bincount(roles, minlength=ROOT) + 4)
-        return _log_ratio(total(keys, flags), total(keys, usual[roles]), 2)
+        return _log_ratio(total(keys, flags), total(keys, usual[roles]), smoothing=2)
 
     opens, closes = corpus.after_pause, corpus.before_pause
-    lean = 1.2 * order["leads"] + 0.7 * _log_ratio(total(word, opens), total(word, closes), 1)
-    lean += 0.7 * members("ADP")[:ROOT] * _log_ratio(*(total(word, flags) for flags in unhosted), 2)
+    lean = 1.2 * order["leads"] + 0.7 * _log_ratio(
+        total(word, opens), total(word, closes), smoothing=1
+    )
+    lean += (
+        0.7
+        * members("ADP")[:ROOT]
+        * _log_ratio(*(total(word, flags) for flags in unhosted), smoothing=2)
+    )
     name, verb = (corpus.following(members(group)[roles]) for group in ("NAME", "VERB"))
     by_word = {
         "leads": np.tanh(lean),

@@ -46,12 +46,16 @@ def cue_names(rules: list[list[str]]) -> list[str]:
     return [*ARC_CUES, *(cue for use in WORD_CUE_USES for cue in used if cue.startswith(f"{use}:"))]
 
 
-def compile_rules(rules: list[list[str]], order: Order) -> tuple[list[str], np.ndarray]:
+def compile_rules(
+    rules: list[list[str]], order: Order, rough: bool
+) -> tuple[list[str], np.ndarray]:
     """The cues' names, and their weights [head role, side, dependent role, cue]."""
     cues = cue_names(rules)
     weights = np.zeros((ROOT + 1, 2, ROOT, len(cues)), np.float32)
-    for heads, dependents, cue, factors, weight in rules:
-        weights[..., cues.index(cue)] += float(weight) * pattern(heads, dependents, factors, order)
+    for heads, dependents, cue, factors, *numbers in rules:
+        weights[..., cues.index(cue)] += float(numbers[rough]) * pattern(
+            heads, dependents, factors, order
+        )
     return cues, weights
 
 
