@@ -34,6 +34,11 @@ class Layer:
     def __getitem__(self, words: np.ndarray) -> "Layer":
         return Layer(self.values[words], self.names)
 
+    def compact(self) -> "Layer":
+        """Without the names that no word has, on which work per name would be wasted."""
+        used, values = np.unique(self.values, return_inverse=True)
+        return Layer(values, list(map(self.names.__getitem__, used.tolist())))
+
     def map(self, function: Callable[[str], str]) -> "Layer":
         """Apply `function` once per name. Names that become equal are merged."""
         renamed = Layer.of(list(map(function, self.names)))
@@ -159,7 +164,7 @@ class Corpus:
         return replace(
             self,
             lengths=self.lengths[sentences],
-            words=self.words[words],
+            words=self.words[words].compact(),
             tags=self.tags[words],
             gaps=self.gaps[words],
             given_heads=heads,

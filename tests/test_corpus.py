@@ -15,7 +15,7 @@ def numbered_corpus(lengths, breaks=(), **constraints):
 def test_take_moves_words_and_brackets():
     corpus = numbered_corpus([2, 3, 2], given_brackets=np.array([[0, 1], [3, 4]]))
     taken = corpus.take(np.array([2, 1]))
-    assert taken.words.values.tolist() == [5, 6, 2, 3, 4]
+    assert [taken.words.names[i] for i in taken.words.values] == list("56234")
     assert taken.given_brackets.tolist() == [[3, 4]]
 
 
