@@ -11,10 +11,8 @@ from ...charts.spans import Sentences
 from ...corpus import Corpus
 from ...errors import check_range
 from ..base import EMModel, SpanModel, Statistics
-from ..constraints import barred_spans
+from .bias import span_bias
 from .yields import number_yields, repeated_yields
-
-SPLITS_A_STRETCH = 1e-4  # not zero, since a given bracket may require it
 
 
 @dataclass(eq=False)
@@ -68,10 +66,8 @@ class CCM(SpanModel, EMModel):
     def encode(self, corpus: Corpus) -> Sentences:
         tags, layout, symbols = self.tag_symbols(corpus), Layout.of(corpus.lengths), self._symbols
         yields = number_yields(self.parameters["trie"], symbols, tags, layout)
-        stretches = corpus.stretches if self.punctuation else np.zeros_like(corpus.stretches)
-        features, bias = _describe(yields, self._yields, symbols, tags, stretches, layout)
-        bias[barred_spans(corpus, layout)] = 0.0
-        return Sentences(layout, features, bias)
+        features = _describe(yields, self._yields, symbols, tags, layout)
+        return Sentences(layout, features, span_bias(corpus, layout, self.punctuation))
 
     def expect(self, encoded: Sentences) -> Statistics:
         log_z, counts, _ = spans.expect(self.parameters["odds"], encoded)
@@ -101,27 +97,18 @@ class CCM(SpanModel, EMModel):
 
 @kernel
 def _describe(
-    yields: np.ndarray,
-    first_context: int,
-    symbols: int,
-    tags: np.ndarray,
-    stretches: np.ndarray,
-    layout: Layout,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each span's yield and context [square cells, 2], and its punctuation factor."""
+    yields: np.ndarray, first_context: int, symbols: int, tags: np.ndarray, layout: Layout
+) -> np.ndarray:
+    """Each span's yield and context [square cells, 2]."""
     starts, cells, _ = layout
-    features, bias = np.zeros((cells[-1], 2), np.int32), np.ones(cells[-1])
+    features = np.zeros((cells[-1], 2), np.int32)
     for sentence in range(len(starts) - 1):
         start, end = starts[sentence], starts[sentence + 1]
         for first in range(start, end):
             before = tags[first - 1] if first > start else symbols - 1
-            opens = first == start or stretches[first - 1] != stretches[first]
             for last in range(first, end):
                 after = tags[last + 1] if last + 1 < end else symbols - 1
-                closes = last + 1 == end or stretches[last + 1] != stretches[last]
                 cell = cells[sentence] + (first - start) * (end - start) + last - start
                 features[cell, 0] = yields[cell]
                 features[cell, 1] = first_context + before * symbols + after
-                if stretches[first] != stretches[last] and not (opens and closes):
-                    bias[cell] = SPLITS_A_STRETCH
-    return features, bias
+    return features
