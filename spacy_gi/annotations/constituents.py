@@ -7,7 +7,7 @@ import numpy as np
 import srsly
 from spacy.tokens import Doc, Span, SpanGroup
 
-from ..bracketing import UNLABELLED, Bracket, parents_first
+from ..bracketing import Bracket, is_induced, parents_first
 from ..errors import InputError
 from . import marks
 
@@ -44,10 +44,10 @@ def _stored(doc: Doc) -> list[tuple]:
     if KEY not in doc.spans.data:
         return []
     guesses = {(a, b): p for a, b, p, guess in marks.read(doc, "SPANS").tolist() if guess}
-    ours = doc.vocab.strings.add(UNLABELLED)
     packed = srsly.msgpack_loads(doc.spans[KEY].to_bytes())["spans"]
-    rows = (struct.unpack(">QQQllll", span) for span in packed)
-    return [(*row, guesses.get(row[5:]) if row[2] == ours else None) for row in rows]
+    rows = [struct.unpack(">QQQllll", span) for span in packed]
+    ours = {label for label in {row[2] for row in rows} if is_induced(doc.vocab.strings[label])}
+    return [(*row, guesses.get(row[5:]) if row[2] in ours else None) for row in rows]
 
 
 def users_spans(doc: Doc) -> list[Span]:
@@ -86,7 +86,12 @@ def read_sentence(sentence: Span) -> list[Bracket]:
         ends = sentence.start_char, sentence.end_char
         low, high = (bisect_left(span_marks["offset"], offset) for offset in ends)
         found = [
-            Bracket(span.start, span.end, span.label_, confidence if guess else None)
+            Bracket(
+                span.start,
+                span.end,
+                span.label_,
+                confidence if guess and is_induced(span.label_) else None,
+            )
             for span, (start, end, confidence, guess) in zip(
                 map(group.__getitem__, range(low, high)), span_marks[low:high].tolist()
             )

@@ -6,7 +6,15 @@ from typing import Any
 
 from spacy.tokens import Span, Token
 
-_TREE_GETTERS = ("parse_string", "constituents", "children", "parent", "labels")
+_TREE_GETTERS = (
+    "parse_string",
+    "constituents",
+    "children",
+    "parent",
+    "labels",
+    "depth",
+    "nltk_tree",
+)
 
 
 def _get(module: str, function: str, node: Span | Token) -> Any:

@@ -1,12 +1,15 @@
 """The getters that walk a constituency tree. Every token is a leaf."""
 
 from collections.abc import Iterator
+from itertools import accumulate
+from typing import Any
 
 from spacy.tokens import Span, Token
 
-from ..bracketing import Bracket, first_crossing, leaf_tag, parents_first, to_penn
+from ..bracketing import Bracket, embedding_depth, first_crossing, leaf_tag, parents_first, to_penn
 from ..errors import InputError
 from .constituents import read_sentence
+from .tokens import Tokens
 
 
 def _locate(node: Span | Token) -> tuple[Span, list[Bracket], list[Bracket]]:
@@ -37,8 +40,30 @@ def _nodes(span: Span, brackets: list[Bracket]) -> list[Bracket]:
 
 def parse_string(node: Span | Token) -> str:
     span, _, below = _locate(node)
+    return printed(span, below)
+
+
+def printed(span: Span, brackets: list[Bracket]) -> str:
     leaves = [(leaf_tag(token.text, token.tag_, token.pos_), token.text) for token in span]
-    return to_penn(leaves, below, span.start)
+    return to_penn(leaves, brackets, span.start)
+
+
+def nltk_tree(node: Span | Token) -> Any:
+    """The printed tree as an `nltk.Tree`."""
+    try:
+        from nltk import Tree
+    except ImportError:
+        raise ImportError("gi_nltk_tree needs NLTK; run: pip install nltk") from None
+    return Tree.fromstring(parse_string(node))
+
+
+def depth(node: Span | Token) -> int:
+    """The embedding depth of the tree over the node's words, as a depth bound counts it."""
+    span, _, below = _locate(node)
+    before = [0, *accumulate(Tokens([span.doc]).is_word[span.start : span.end].tolist())]
+    return embedding_depth(
+        (before[b.start - span.start], before[b.end - span.start]) for b in below
+    )
 
 
 def constituents(node: Span | Token) -> Iterator[Span]:

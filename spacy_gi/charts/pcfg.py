@@ -199,7 +199,10 @@ def _read_spans(
                 total += posterior
                 category = symbol if posterior > top else category
                 top = max(top, posterior)
-            spans[square + first * n + last], categories[square + first * n + last] = total, category
+            spans[square + first * n + last], categories[square + first * n + last] = (
+                total,
+                category,
+            )
             phrases += total
     for first in range(n):
         spans[square + first * n + first] = 1.0

@@ -159,7 +159,9 @@ def _descend(
                     for b in range(stride):
                         weight = share * lefts[b] * by_left[b] if b < len(lefts) else 0.0
                         weights[(k - first) * stride + b] = weight
-                choice, _ = _choose(weights, splits * stride, -1.0 if best else uniform[tree, at, 0])
+                choice, _ = _choose(
+                    weights, splits * stride, -1.0 if best else uniform[tree, at, 0]
+                )
                 k = first + choice // stride
                 b = choice % stride + (first_tag if k == first else 0)
                 high, rights = children(right, k + 1, last, lane)

@@ -60,33 +60,56 @@ def _expect(
     counts: np.ndarray,
     posteriors: np.ndarray,
 ) -> None:
-    (starts, cells, _), features, bias = sentences
-    weight, _, _, posterior, totals = work
+    starts, totals = sentences.layout.starts, work.totals
     for group in groups:
         n = starts[group[0] + 1] - starts[group[0]]
-        for lane in range(LANES):
-            square = cells[group[0] if group[lane] == SPARE else group[lane]]
-            for first in range(n):
-                for last in range(unsigned(first), unsigned(n)):
-                    cell = unsigned(square + first * n) + last
-                    one, other = unsigned(features[cell, 0]), unsigned(features[cell, 1])
-                    weight[first, last, lane] = bias[cell] * weights[one] * weights[other]
-
+        gather(n, group, weights, sentences, work.weight)
         _inside_outside(arithmetic, n, work)
-
         for lane in range(LANES):
             in_range = arithmetic.zero < 0.0 or totals[0, lane] < SAFE_RANGE
-            if group[lane] == SPARE or not in_range or not np.isfinite(totals[1, lane]):
-                continue
-            log_z[group[lane]] = totals[1, lane]
-            square = cells[group[lane]]
-            for first in range(n):
-                for last in range(unsigned(first), unsigned(n)):
-                    cell = unsigned(square + first * n) + last
-                    counts[unsigned(features[cell, 0])] += posterior[first, last, lane]
-                    counts[unsigned(features[cell, 1])] += posterior[first, last, lane]
-                    if len(posteriors):
-                        posteriors[cell] = posterior[first, last, lane]
+            if group[lane] != SPARE and in_range and np.isfinite(totals[1, lane]):
+                log_z[group[lane]] = totals[1, lane]
+        scatter(n, group, log_z, sentences, work.posterior, counts, posteriors)
+
+
+@kernel
+def gather(
+    n: int, group: np.ndarray, weights: np.ndarray, sentences: Sentences, weight: np.ndarray
+) -> None:
+    """Look up the `weight` [first, last, LANES] of every span."""
+    (_, cells, _), features, bias = sentences
+    for lane in range(LANES):
+        square = cells[group[0] if group[lane] == SPARE else group[lane]]
+        for first in range(n):
+            for last in range(unsigned(first), unsigned(n)):
+                cell = unsigned(square + first * n) + last
+                one, other = unsigned(features[cell, 0]), unsigned(features[cell, 1])
+                weight[first, last, lane] = bias[cell] * weights[one] * weights[other]
+
+
+@kernel
+def scatter(
+    n: int,
+    group: np.ndarray,
+    log_z: np.ndarray,
+    sentences: Sentences,
+    posterior: np.ndarray,
+    counts: np.ndarray,
+    posteriors: np.ndarray,
+) -> None:
+    """Add each span's `posterior` [first, last, LANES] to the counts of its features."""
+    (_, cells, _), features, _ = sentences
+    for lane in range(LANES):
+        if group[lane] == SPARE or log_z[group[lane]] == -np.inf:
+            continue
+        square = cells[group[lane]]
+        for first in range(n):
+            for last in range(unsigned(first), unsigned(n)):
+                cell = unsigned(square + first * n) + last
+                counts[unsigned(features[cell, 0])] += posterior[first, last, lane]
+                counts[unsigned(features[cell, 1])] += posterior[first, last, lane]
+                if len(posteriors):
+                    posteriors[cell] = posterior[first, last, lane]
 
 
 @kernel

@@ -3,13 +3,14 @@
 A guess on a gold Doc is not gold. A function returns nothing if there is nothing to score.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 from spacy.tokens import Doc
 
-from ..annotations import constituents
 from ..annotations.tokens import Tokens
+from .brackets import align
 from .protocols import Protocol
 
 Scores = dict[str, float]
@@ -47,44 +48,31 @@ def dependency_scores(docs: Sequence[Doc], gold_docs: Sequence[Doc], protocol: P
     }
 
 
-def _extents(docs: Sequence[Doc], firsts: np.ndarray, *, guesses: bool) -> np.ndarray:
-    """[spans, 2] the start and end of each constituent, counted through all the Docs."""
-    extents = [
-        (first + bracket.start, first + bracket.end)
-        for doc, first in zip(docs, firsts.tolist())
-        for bracket in constituents.read(doc)
-        if guesses or bracket.confidence is None
-    ]
-    return np.array(extents, np.int64).reshape(-1, 2)
-
-
 def bracket_scores(docs: Sequence[Doc], gold_docs: Sequence[Doc], protocol: Protocol) -> Scores:
-    """Unlabelled F1 over sets of spans of two or more words, in sentences that have a gold one."""
-    gold = Tokens(gold_docs)
-    words, lengths = np.flatnonzero(gold.is_word), _lengths(gold)
-    sentence_of = gold.sentence_numbers[words]
+    """Unlabelled scores over sets of spans of two or more words, in sentences that have a gold one.
 
-    def inner_spans(extents: np.ndarray) -> np.ndarray:
-        """Distinct (first word, end) rows, without single words and whole sentences."""
-        spans = np.unique(words.searchsorted(extents), axis=0)
-        spans = spans[spans[:, 1] - spans[:, 0] > 1]
-        return spans[spans[:, 1] - spans[:, 0] < lengths[sentence_of[spans[:, 0]]]]
-
-    gold_extents = _extents(gold_docs, gold.doc_starts, guesses=False)
-    wanted, found = map(inner_spans, (gold_extents, _extents(docs, gold.doc_starts, guesses=True)))
-    both = found[np.isin(found @ [1 << 32, 1], wanted @ [1 << 32, 1])]
-    wanted, found, both = (
-        np.bincount(sentence_of[spans[:, 0]], minlength=len(lengths)) + protocol.whole_sentence
-        for spans in (wanted, found, both)
-    )
-    bracketed = np.isin(np.arange(len(lengths)), gold.sentence_numbers[gold_extents[:, 0]])
-    counted = _within(lengths, protocol.bracket_lengths) & bracketed & (wanted > 0)
-    if not counted.any():
+    Precision and recall are pooled. Recall-homogeneity (Jin, Oh and Schuler 2021) always counts the
+    whole sentence: it is recall times the share of the gold labels' entropy that ours explain.
+    """
+    sentences = align(docs, gold_docs, protocol)
+    if not sentences:
         return {}
-    matched, sizes = 2 * both[counted], (wanted + found)[counted]
+    sets = (sentence.scored(protocol.whole_sentence) for sentence in sentences)
+    wanted, found, both = np.array([(len(g), len(f), len(g & f)) for g, f in sets]).T
+    matched = [
+        (s.gold[span], s.found[span]) for s in sentences for span in s.gold if span in s.found
+    ]
+    gold_labels, labels, pairs = (
+        _entropy(np.array(list(Counter(events).values())) / len(matched))
+        for events in (*zip(*matched), matched)
+    )
+    homogeneity = max(0.0, 1 - (pairs - labels) / gold_labels) if gold_labels > 1e-12 else 1.0
     return {
-        "sentence_f1": float((matched / sizes).mean()),
-        "corpus_f1": float(matched.sum() / sizes.sum()),
+        "sentence_f1": float((2 * both / (wanted + found)).mean()),
+        "corpus_f1": float(2 * both.sum() / (wanted + found).sum()),
+        "precision": float(both.sum() / max(found.sum(), 1)),
+        "recall": float(both.sum() / wanted.sum()),
+        "recall_homogeneity": homogeneity * len(matched) / sum(len(s.gold) for s in sentences),
     }
 
 

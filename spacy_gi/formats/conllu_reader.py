@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..bracketing import UNLABELLED, Bracket
+from ..bracketing import Bracket, is_induced
 from . import brackets
 from .conllu_marks import DEPREL, FEATS, FORM, HEAD, ID, LEMMA, MISC, UPOS, XPOS, read_marks
 from .lines import BOM, LineError, Lines
@@ -88,9 +88,9 @@ def _record(lines: list[str], first_line: int, trees: Trees) -> Record:
 
 
 def _labelled_brackets(line: int, tree: str, length: int) -> list[Bracket]:
-    """In the tree comment, a bracket with a category is the user's. The others are guesses."""
+    """In the tree comment, X, X0, X1 and so on are guesses. Other labels are the user's."""
     records = list(brackets.read(iter([(line, tree)]), Trees()))
-    labelled = [b for record in records for b in record.brackets if b.label != UNLABELLED]
+    labelled = [b for record in records for b in record.brackets if not is_induced(b.label)]
     if labelled and [len(record.words) for record in records] != [length]:
         raise LineError(line, f"gi_tree must be one tree over the sentence's {length} words")
     return labelled

@@ -6,23 +6,77 @@ import numpy as np
 from spacy.attrs import SENT_START
 from spacy.tokens import Doc, Span
 
-from ..annotations import constituents, marks
+from ..annotations import constituents, marks, trees
 from ..annotations.tokens import Tokens
-from ..bracketing import UNLABELLED, Bracket, first_crossing
-from ..charts.decoders import spans_of_greatest_sum
-from ..charts.layout import Layout
+from ..bracketing import Bracket, category_label, first_crossing
 from ..corpus import Corpus
-from ..errors import SentenceError
-from ..models.base import SpanModel
-from ..models.constraints import barred_spans
+from ..errors import InputError, SentenceError, check_range
+from ..models.base import SpanModel, TreeModel
+from ..models.constituents.decoding import decode
+from ..models.constituents.grammars import GrammarModel
+from ..models.constituents.phrases import NO_CATEGORY, PhraseDecoder, Phrases
+from ..training.workers import chunks, mapper
 from .parser import Parser
 
 
 class ConstituencyParser(Parser):
-    """Keeps the user's spans, and finds the binary tree of greatest summed posterior."""
+    """Keeps the user's spans, and adds the phrases of the model's tree around them."""
 
-    model_kind = SpanModel
-    labels = (UNLABELLED,)
+    model_kind = SpanModel, PhraseDecoder  # type: ignore[assignment]
+
+    @property
+    def runs(self) -> list[TreeModel]:
+        """The models that the model consists of."""
+        return getattr(self.model, "runs", [self.model])
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        sizes = [run.categories for run in self.runs if isinstance(run, GrammarModel)] or [0]
+        return tuple(map(category_label, range(NO_CATEGORY, sizes[0])))
+
+    def log_probability(self, sentence: Doc | Span) -> float:
+        """The natural log of the probability of a sentence's words, as the grammar's terminals.
+
+        With several PCFGs, this is the probability under their even mixture.
+        """
+        _, _, corpus, grammars = self._for_grammars(sentence)
+        each = [grammar.log_probabilities(corpus)[0] for grammar in grammars]
+        return float(np.logaddexp.reduce(each) - np.log(len(each)))
+
+    def sample_trees(self, sentence: Doc | Span, count: int = 1, seed: int = 0) -> list[str]:
+        """Labelled trees from the first PCFG's posterior, printed like `gi_parse_string`."""
+        check_range(self, 1, count=count)
+        check_range(self, 0, seed=seed)
+        span, words, corpus, grammars = self._for_grammars(sentence)
+        printed = []
+        for nodes in grammars[0].sample_trees(corpus, count, seed).tolist():
+            brackets = [
+                Bracket(words[first], words[last] + 1, category_label(category))
+                for first, last, category in nodes
+                if first < last
+            ] or [Bracket(span.start, span.end)]
+            brackets[0] = brackets[0]._replace(start=span.start, end=span.end)
+            printed.append(trees.printed(span, brackets))
+        return printed
+
+    def _for_grammars(
+        self, sentence: Doc | Span
+    ) -> tuple[Span, list[int], Corpus, list[GrammarModel]]:
+        """The sentence as a Span, its words' positions in the Doc, their corpus, and the PCFGs."""
+        grammars = (
+            [run for run in self.runs if isinstance(run, GrammarModel)] if self.learnt else []
+        )
+        if not grammars:
+            raise InputError(f"{self.name} has no trained PCFG; try the config pcfg or db-pcfg")
+        span = sentence[:]
+        words, corpus = self._words(Tokens([span.doc]))
+        low, high = words.searchsorted([span.start, span.end])
+        number = corpus.starts.searchsorted(low)
+        if corpus.starts[number : number + 2].tolist() != [low, high]:
+            raise InputError("expected one whole sentence that has a word; try one of doc.sents")
+        if high - low > self.max_length:
+            raise InputError(f"the sentence has more words than max_length, {self.max_length}")
+        return span, words[low:high].tolist(), corpus.take(np.array([number])), grammars
 
     def _annotate(self, docs: list[Doc], tokens: Tokens) -> None:
         kept = [
@@ -33,7 +87,7 @@ class ConstituencyParser(Parser):
         ]
         given = np.array([extent for _, *extent in kept], np.int64).reshape(-1, 2)
         _check(given, docs, tokens)
-        guessed, confidences = self._guess(tokens, given)
+        guessed, confidences, categories = self._guess(tokens, given)
 
         starts, ends = np.concatenate([given, guessed]).T
         order = np.lexsort((-ends, starts))
@@ -42,13 +96,14 @@ class ConstituencyParser(Parser):
         confidences = np.concatenate([np.ones(len(given)), confidences])[order]
         found = marks.pack(tokens.offsets[starts], end_offsets, confidences, order >= len(given))
         first = tokens.doc_starts[tokens.doc_numbers[starts]]
-        rows = list(zip((starts - first).tolist(), (ends - first).tolist(), order.tolist()))
+        names = np.concatenate([np.zeros(len(given), np.int64), categories - NO_CATEGORY])[order]
+        labels = tokens.intern(self.labels)[names]
+        rows = list(zip(*(a.tolist() for a in (starts - first, ends - first, labels, order))))
         edges = starts.searchsorted(tokens.doc_starts).tolist()
-        label = int(tokens.intern([UNLABELLED])[0])
         for doc, low, high in zip(docs, edges, edges[1:]):
             spans = [
                 kept[number][0] if number < len(kept) else Span(doc, start, end, label)
-                for start, end, number in rows[low:high]
+                for start, end, label, number in rows[low:high]
             ]
             constituents.write(doc, spans, found[low:high].tobytes())
 
@@ -57,28 +112,41 @@ class ConstituencyParser(Parser):
             low, high = tokens.doc_starts[number : number + 2]
             docs[number].from_array([SENT_START], flags[low:high])
 
-    def _guess(self, tokens: Tokens, given: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The (start, end) token spans to add to the `given` ones, and their confidences."""
+    def _guess(self, tokens: Tokens, given: np.ndarray) -> Phrases:
+        """The phrases to add to the `given` ones. Their spans are tokens: (start, end)."""
         words, corpus = self._words(tokens)
         brackets = words.searchsorted(given) - [0, 1]
         brackets = brackets[brackets[:, 0] < brackets[:, 1]]
         pieces = replace(corpus, given_brackets=brackets).pieces(self.max_length)
-        spans, confidences = self._decode(pieces, self._best_spans)
+        spans, confidences, categories = self._phrases(pieces)
 
         sentence = corpus.starts.searchsorted(spans[:, 0], side="right") - 1
         new = spans[:, 1] - spans[:, 0] + 1 < corpus.lengths[sentence]
         sentences = np.column_stack([tokens.sentence_starts[:-1], tokens.sentence_starts[1:]])
+        roots = np.full(len(sentences), NO_CATEGORY)
+        roots[tokens.sentence_numbers[words[spans[~new, 0]]]] = categories[~new]
         if len(given):
             new &= ~_among(spans, brackets) & ~_cross(words[spans] + [0, 1], given)
-            sentences = sentences[~_among(sentences, given)]
-        extents = np.concatenate([sentences, words[spans[new]] + [0, 1]])
-        return extents, np.concatenate([np.ones(len(sentences)), confidences[new]])
+            sentences, roots = (rows[~_among(sentences, given)] for rows in (sentences, roots))
+        return Phrases(
+            np.concatenate([sentences, words[spans[new]] + [0, 1]]),
+            np.concatenate([np.ones(len(sentences)), confidences[new].clip(0.0, 1.0)]),
+            np.concatenate([roots, categories[new]]),
+        )
 
-    def _best_spans(self, corpus: Corpus) -> tuple[np.ndarray, np.ndarray]:
-        layout, posteriors = Layout.of(corpus.lengths), self.model.posteriors(corpus)
-        posteriors[barred_spans(corpus, layout)] = -self.max_length
-        spans = spans_of_greatest_sum(posteriors, layout)
-        return spans, posteriors[layout.cell(*spans.T)]
+    def _phrases(self, pieces: Corpus) -> Phrases:
+        """Decode chunk by chunk."""
+        runs, parts = self.runs, chunks(pieces.lengths)
+
+        def run(chunk: np.ndarray) -> Phrases:
+            found = decode(self.model, runs, pieces.take(chunk))
+            return found._replace(spans=pieces.word_indices(chunk)[found.spans])
+
+        if len(parts) == 1:
+            return decode(self.model, runs, pieces)
+        nothing = Phrases(np.empty((0, 2), np.int64), np.empty(0), np.empty(0, np.int64))
+        with mapper(self.threads, len(parts)) as each:
+            return Phrases(*map(np.concatenate, zip(nothing, *each(run, parts))))
 
 
 def _among(pairs: np.ndarray, others: np.ndarray) -> np.ndarray:

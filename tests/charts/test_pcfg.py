@@ -88,7 +88,8 @@ def test_the_bound_gives_weight_to_exactly_the_trees_within_it(depth):
 
 
 @pytest.mark.parametrize(
-    "sizes, n, depth", [(UNDIVIDED, 4, 0), (MORE_TAGS, 3, 0), (MORE_PHRASES, 4, 1), ((1,) * 3, 6, 2)]
+    "sizes, n, depth",
+    [(UNDIVIDED, 4, 0), (MORE_TAGS, 3, 0), (MORE_PHRASES, 4, 1), ((1,) * 3, 6, 2)],
 )
 def test_samples_follow_the_posterior(sizes, n, depth):
     (grammar, sentences), size = random_case(sizes, [n], seed=1), 40_000

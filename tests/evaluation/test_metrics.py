@@ -1,8 +1,9 @@
 import pytest
-from sklearn.metrics import v_measure_score
+from sklearn.metrics import homogeneity_score, v_measure_score
 from sklearn.metrics.cluster import contingency_matrix
 
 from spacy_gi.evaluation import metrics
+from spacy_gi.evaluation.brackets import breakdown
 from spacy_gi.evaluation.comparison import inputs
 from spacy_gi.evaluation.protocols import PROTOCOLS
 
@@ -28,7 +29,24 @@ def test_brackets(file, protocol, sentence_f1, corpus_f1):
     found = "(S a (P b (PUNCT ,) (P c d))) (S (P (P a b) c) .) (S (P a b) c) (S a b)"
     docs = [read_docs(file("a.mrg", text)) for text in (found, gold)]
     scores = metrics.bracket_scores(*docs, PROTOCOLS[protocol])
-    assert scores == pytest.approx({"sentence_f1": sentence_f1, "corpus_f1": corpus_f1})
+    assert [scores["sentence_f1"], scores["corpus_f1"]] == pytest.approx([sentence_f1, corpus_f1])
+
+
+def test_precision_recall_and_the_breakdown(file):
+    gold = """(S (NP-SBJ (Q (D a) (N b))) (VP (V c) (NP (D d) (A e) (N f))) (PUNCT .))
+              (S (NP=1 (D a) (N b)) (VP (V c) (N d)))"""
+    found = "(X0 (X1 a b) (X2 (X1 c d) (X1 e f)) .) (X0 (X2 a b) (X2 c d))"
+    docs = [read_docs(file("a.mrg", text)) for text in (found, gold)]
+    scores = metrics.bracket_scores(*docs, STANDARD)
+    homogeneity = homogeneity_score("S NP VP S NP VP".split(), [0, 1, 2, 0, 2, 2])
+    assert [
+        scores[name] for name in ("precision", "recall", "recall_homogeneity")
+    ] == pytest.approx([4 / 6, 4 / 5, 6 / 7 * homogeneity])
+    assert breakdown(*docs, STANDARD) == {
+        "recall_by_label": {"NP": {"gold": 3, "recall": 2 / 3}, "VP": {"gold": 2, "recall": 1.0}},
+        "over_proposed": {"V D": 1, "A N": 1},
+        "crossing": {"V D": 1},
+    }
 
 
 def test_classes_against_scikit_learn(word_nlp, gold):

@@ -16,23 +16,20 @@ from .yields import number_yields, repeated_yields
 
 
 @dataclass(eq=False)
-class CCM(SpanModel, EMModel):
+class ConstituentContext(SpanModel, EMModel):
     """Every span emits its tags (its yield) and its two neighbours' tags (its context), from one
     pair of tables if it is a constituent and from another if it is not (a distituent).
 
     punctuation: a span that reaches over punctuation must begin and end at punctuation.
-    constituent_smoothing, distituent_smoothing: added to each count in that kind's tables.
-    min_count: yields that are rarer than this in training share one entry.
+    min_count: yields that are rarer than this in training have no entry of their own.
+
+    A subclass estimates the tables, and keeps their ratios in the parameter "odds".
     """
 
     punctuation: bool = True
-    constituent_smoothing: float = 2.0
-    distituent_smoothing: float = 20.0
     min_count: int = 2
 
     def __post_init__(self) -> None:
-        check_range(self, 1e-9, 1e9, constituent_smoothing=self.constituent_smoothing)
-        check_range(self, 1e-9, 1e9, distituent_smoothing=self.distituent_smoothing)
         check_range(self, 1, min_count=self.min_count)
 
     @property
@@ -63,15 +60,38 @@ class CCM(SpanModel, EMModel):
         split_uniform = Sentences(layout, features, bias / np.maximum(last - first, 1))
         self.maximise((spans.expect(np.ones(size), split_uniform).counts,))
 
+    def _number_yields(self, tags: np.ndarray, layout: Layout) -> np.ndarray:
+        return number_yields(self.parameters["trie"], self._symbols, tags, layout)
+
     def encode(self, corpus: Corpus) -> Sentences:
         tags, layout, symbols = self.tag_symbols(corpus), Layout.of(corpus.lengths), self._symbols
-        yields = number_yields(self.parameters["trie"], symbols, tags, layout)
-        features = _describe(yields, self._yields, symbols, tags, layout)
+        features = _describe(self._number_yields(tags, layout), self._yields, symbols, tags, layout)
         return Sentences(layout, features, span_bias(corpus, layout, self.punctuation))
 
     def expect(self, encoded: Sentences) -> Statistics:
         log_z, counts, _ = spans.expect(self.parameters["odds"], encoded)
         return Statistics(log_z.sum(), (counts,))
+
+    def posteriors(self, corpus: Corpus) -> np.ndarray:
+        return spans.expect(
+            self.parameters["odds"], self.encode(corpus), posteriors=True
+        ).posteriors
+
+
+@dataclass(eq=False)
+class CCM(ConstituentContext):
+    """The tables are relative frequencies, in which all rare yields share one entry.
+
+    constituent_smoothing, distituent_smoothing: added to each count in that kind's tables.
+    """
+
+    constituent_smoothing: float = 2.0
+    distituent_smoothing: float = 20.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_range(self, 1e-9, 1e9, constituent_smoothing=self.constituent_smoothing)
+        check_range(self, 1e-9, 1e9, distituent_smoothing=self.distituent_smoothing)
 
     def maximise(self, counts: tuple[np.ndarray, ...]) -> None:
         (constituents,), seen = counts, self.parameters["seen"]
@@ -88,11 +108,6 @@ class CCM(SpanModel, EMModel):
         odds, distituent = np.log(self.parameters["odds"]), np.log(self.parameters["distituent"])
         as_distituents = ((self.parameters["seen"] + self.distituent_smoothing) * distituent).sum()
         return as_distituents + self.constituent_smoothing * (odds + distituent).sum()
-
-    def posteriors(self, corpus: Corpus) -> np.ndarray:
-        return spans.expect(
-            self.parameters["odds"], self.encode(corpus), posteriors=True
-        ).posteriors
 
 
 @kernel

@@ -14,6 +14,7 @@ from ...corpus import Corpus, numbered
 from ...errors import check_range
 from ...forms import fold
 from ..base import EMModel, SpanModel
+from ..chance import random_square
 from .bias import span_bias
 
 
@@ -27,10 +28,10 @@ class GrammarModel(SpanModel, EMModel):
     min_count: with words as terminals, one that is rarer than this is read as its tag.
     punctuation: a span that reaches over punctuation must begin and end at punctuation.
     decoder: how gi_constituency picks a tree. "spans" has the greatest summed span posterior,
-        "viterbi" is the likeliest labelled tree, and "splits" is posterior inference on
-        constituents (see `split_inference`).
-    flatten: with "splits", a phrase of 3 or 4 words stays flat unless its best split leads the
-        next by more than this share.
+        "viterbi" is the likeliest labelled tree, and "splits" is `posterior_inference`.
+    samples: with "splits", how many trees are drawn for each sentence.
+    flatten: with "splits", a phrase of 3 or 4 words stays flat if its best split leads the next by
+        less than this share.
     """
 
     categories: int = 15
@@ -39,12 +40,13 @@ class GrammarModel(SpanModel, EMModel):
     min_count: int = 5
     punctuation: bool = True
     decoder: Literal["spans", "viterbi", "splits"] = "spans"
+    samples: int = 50
     flatten: float = 0.3
 
     def __post_init__(self) -> None:
         check_range(self, 1, 100, categories=self.categories)
         check_range(self, 0, 10, depth=self.depth)
-        check_range(self, 1, min_count=self.min_count)
+        check_range(self, 1, min_count=self.min_count, samples=self.samples)
         check_range(self, 0, 1, flatten=self.flatten)
 
     @property
@@ -87,6 +89,10 @@ class GrammarModel(SpanModel, EMModel):
             total += spans
         return total / len(grammars), categories
 
+    def likeliest_categories(self, corpus: Corpus) -> np.ndarray:
+        """The second of `labelled_posteriors` alone."""
+        return pcfg.posteriors(self.grammars[-1], self.encode(corpus), self.depth).categories
+
     def log_probabilities(self, corpus: Corpus) -> np.ndarray:
         """[sentences] log P(terminals), summed over every tree within the depth bound."""
         sentences = self.encode(corpus)
@@ -98,9 +104,16 @@ class GrammarModel(SpanModel, EMModel):
         """[nodes, 3] the last grammar's likeliest labelled trees, as in `pcfg_trees.Trees`."""
         return best_trees(self.grammars[-1], self.encode(corpus), self.depth).nodes[0]
 
-    def sample_trees(self, corpus: Corpus, uniform: np.ndarray) -> np.ndarray:
-        """[trees, nodes, 3] drawn with `uniform` [trees, nodes, 2], from each grammar in turn."""
+    def sample_trees(self, corpus: Corpus, trees: int, seed: int) -> np.ndarray:
+        """[trees, nodes, 3] from the posterior, with an equal share from each grammar.
+
+        A sentence's trees depend on its words and the seed, not on the batch that it comes in.
+        """
         sentences, grammars = self.encode(corpus), self.grammars[::-1]
+        keys = random_square(corpus, seed)[sentences.layout.cells[:-1]] * 2**53
+        generators = (np.random.default_rng([self.parameters["seed"], int(key)]) for key in keys)
+        each = [rng.random((trees, 2 * n - 1, 2)) for rng, n in zip(generators, corpus.lengths)]
+        uniform = np.concatenate(each, axis=1)
         return np.concatenate(
             [
                 sample_trees(grammar, sentences, self.depth, numbers).nodes

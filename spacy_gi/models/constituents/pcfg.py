@@ -38,7 +38,9 @@ class PCFG(GrammarModel):
         seen = np.bincount(self.encode(corpus).terminals, minlength=len(self.terminal_names)) + 1
         rules = rng.exponential(size=(self.categories, symbols, symbols))
         emissions = rng.exponential(size=(len(seen), self.preterminals or symbols))
-        start = Grammar(np.ones(symbols), rules / symbols**2, emissions * seen[:, None] / seen.sum())
+        start = Grammar(
+            np.ones(symbols), rules / symbols**2, emissions * seen[:, None] / seen.sum()
+        )
         self.parameters["grammar"] = list(normalised(start))
 
     def expect(self, encoded: Sentences) -> Statistics:

@@ -30,6 +30,15 @@ def repeated_yields(
     return np.concatenate(levels)
 
 
+def edge_tags(trie: np.ndarray, symbols: int) -> tuple[np.ndarray, np.ndarray]:
+    """The first and the last tag of each sequence in the trie."""
+    prefix, last = np.divmod(trie, symbols)
+    first = last.copy()
+    while (longer := np.flatnonzero(prefix)).size:
+        prefix[longer], first[longer] = np.divmod(trie[prefix[longer] - 1], symbols)
+    return first, last
+
+
 @kernel
 def number_yields(trie: np.ndarray, symbols: int, tags: np.ndarray, layout: Layout) -> np.ndarray:
     """A square array [first, last] of the number of each span's sequence."""
