@@ -2,6 +2,10 @@ import nltk
 import pytest
 from spacy.tokens import Span
 
+from spacy_gi.bracketing import embedding_depth
+
+from .. import brute_force
+from ..brute_force import binary_trees
 from ..helpers import assert_well_formed, sentence
 
 
@@ -52,3 +56,18 @@ def test_retokenising_asks_for_a_new_parse(nlp, edit):
         with pytest.raises(ValueError, match="parse it again"):
             _ = sent._.gi_parse_string
     assert_well_formed(nlp(doc))
+
+
+def test_embedding_depth_of_every_binary_tree():
+    for tree in binary_trees(0, 7):
+        assert embedding_depth((a, b + 1) for a, b in tree) == brute_force.embedding_depth(tree)
+
+
+@pytest.mark.parametrize(
+    ("extents", "depth"),
+    [([(0, 2), (2, 6)], 1), ([(1, 3)], 2), ([(1, 7), (1, 3)], 2), ([(1, 7), (4, 6)], 1)],
+)
+def test_depth_counts_words_only(nlp, extents, depth):
+    doc = sentence(nlp, "a b c d e f .")
+    doc.spans["gi"] = [Span(doc, start, end, "P") for start, end in extents]
+    assert doc[:]._.gi_depth == depth
