@@ -5,7 +5,6 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 from copy import copy
-from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean, stdev
 
@@ -18,12 +17,10 @@ from treebanks import folders, gold, of_length, trained
 import spacy_gi
 from spacy_gi.cli import pipelines
 from spacy_gi.cli.tables import table
-from spacy_gi.corpus import Corpus
 from spacy_gi.evaluation import metrics
 from spacy_gi.evaluation.comparison import inputs
 from spacy_gi.evaluation.protocols import PROTOCOLS
-from spacy_gi.models.base import SpanModel
-from spacy_gi.models.constituents.grammars import GrammarModel
+from spacy_gi.models.ensemble import make_ensemble
 
 MODEL, TRAINING = (f"--components.gi_constituency.{part}." for part in ("model", "training"))
 ONE_THREAD = ["--components.gi_constituency.threads", "1"]
@@ -65,16 +62,6 @@ def models(options: argparse.Namespace) -> str:
     return f"{by_language('Sentence F1', treebanks, rows)}\n\n{costs_table}"
 
 
-@dataclass(eq=False)
-class Pool(SpanModel):
-    """Runs that have been trained already, to be decoded together."""
-
-    runs: list[GrammarModel]
-
-    def posteriors(self, corpus: Corpus) -> np.ndarray:
-        return sum(run.posteriors(corpus) for run in self.runs) / len(self.runs)
-
-
 def gibbs_runs(train: list[Doc], depth: int, options: argparse.Namespace) -> list[Language]:
     """The paper's grammar over words, with no word classes."""
     settings = [f"{MODEL}depth", str(depth), f"{MODEL}min_count", "1", *ONE_THREAD]
@@ -92,7 +79,11 @@ def decoded(runs: list[Language], sentences: list[Doc], **settings: object) -> l
     for grammar in grammars:
         vars(grammar).update(settings)
     pipe = copy(runs[0].get_pipe("gi_constituency"))
-    pipe.model = Pool(grammars) if len(runs) > 1 else grammars[0]
+    pipe.model = grammars[0]
+    if len(runs) > 1:
+        pipe.model = make_ensemble({f"{n:04}": grammar for n, grammar in enumerate(grammars)})
+        for (run, _), grammar in zip(pipe.model.runs(), grammars):
+            run.parameters.update(grammar.parameters)
     return list(pipe.pipe(inputs(sentences, [])))
 
 

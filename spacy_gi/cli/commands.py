@@ -117,7 +117,7 @@ def evaluate(
     """Score the pipeline beside the baselines. It sees the kind of tag that it was trained on."""
     with one_line_errors():
         from ..annotations.tokens import LAYERS
-        from ..evaluation import comparison, protocols
+        from ..evaluation import brackets, comparison, protocols
         from ..files import replacing_file
         from ..formats import docs
         from . import pipelines, tables
@@ -127,16 +127,34 @@ def evaluate(
         rules, nlp = protocols.named(protocol), pipelines.load(model_dir)
         tags = [] if words_only else comparison.shown_tags(nlp)
         gold_docs = [doc for doc, _ in docs.read(gold, nlp)]
-        scores, baselines = comparison.compare(nlp, gold_docs, rules, tags)
+        parsed = list(nlp.pipe(comparison.inputs(gold_docs, tags)))
+        scores, baselines = comparison.compare(nlp, gold_docs, rules, tags, parsed)
         if not scores:
             raise InputError(f"{gold} has no trees or tags for this pipeline and protocol to score")
         shown = ["words", *map(LAYERS.__getitem__, tags)]
         print(f"Protocol: {protocol}. Input: {', '.join(shown)}.\n")
         print(tables.score_tables({"model": scores, **baselines}))
+        breakdown = brackets.breakdown(parsed, gold_docs, rules) if "recall" in scores else {}
+        if breakdown:
+            print(f"\n{tables.breakdown_tables(breakdown)}")
         if output:
-            report = {"protocol": protocol, "input": shown, **scores, "baselines": baselines}
+            report = {"protocol": protocol, "input": shown, **scores, **breakdown}
+            report["baselines"] = baselines
             with replacing_file(output) as stream:
                 stream.write(json.dumps(report, indent=2).encode() + b"\n")
+
+
+@app.command()
+def inspect(model_dir: ModelDir) -> None:
+    """Print what was learnt: word classes, each tag's heads, and categories with their rules."""
+    with one_line_errors():
+        from ..review.inspection import describe
+        from . import pipelines
+
+        description = describe(pipelines.load(model_dir))
+        if not description:
+            raise InputError(f"{model_dir} has no spacy_gi component")
+        print(description)
 
 
 @app.command()

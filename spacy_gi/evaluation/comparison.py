@@ -58,11 +58,18 @@ def inputs(gold: Sequence[Doc], tags: Sequence[str]) -> list[Doc]:
 
 
 def compare(
-    nlp: Language, gold: Sequence[Doc], protocol: Protocol, tags: Sequence[str]
+    nlp: Language,
+    gold: Sequence[Doc],
+    protocol: Protocol,
+    tags: Sequence[str],
+    parsed: Sequence[Doc] = (),
 ) -> tuple[metrics.Scores, dict[str, metrics.Scores]]:
-    """The pipeline's scores, and each baseline's. All see words, sentences and `tags`."""
+    """The pipeline's scores, and each baseline's. All see words, sentences and `tags`.
+
+    `parsed` is the pipeline's output for those inputs, if the caller has it already.
+    """
     docs = inputs(gold, tags)
-    tokens, parsed = Tokens(docs), list(nlp.pipe(inputs(gold, tags)))
+    tokens, parsed = Tokens(docs), parsed or list(nlp.pipe(inputs(gold, tags)))
     scores: metrics.Scores = {}
     baselines: dict[str, metrics.Scores] = {}
     for _, pipe in nlp.pipeline:

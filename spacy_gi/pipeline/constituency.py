@@ -1,6 +1,7 @@
 """gi_constituency: nested spans in `doc.spans["gi"]`."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from spacy.attrs import SENT_START
@@ -11,12 +12,14 @@ from ..annotations.tokens import Tokens
 from ..bracketing import Bracket, category_label, first_crossing
 from ..corpus import Corpus
 from ..errors import InputError, SentenceError, check_range
+from ..models import habits
 from ..models.base import SpanModel, TreeModel
 from ..models.constituents.decoding import decode
 from ..models.constituents.grammars import GrammarModel
 from ..models.constituents.phrases import NO_CATEGORY, PhraseDecoder, Phrases
+from ..models.ensemble import Ensemble
 from ..training.workers import chunks, mapper
-from .parser import Parser
+from .parser import Parser, _corpus
 
 
 class ConstituencyParser(Parser):
@@ -27,7 +30,13 @@ class ConstituencyParser(Parser):
     @property
     def runs(self) -> list[TreeModel]:
         """The models that the model consists of."""
-        return getattr(self.model, "runs", [self.model])
+        return _runs(self.model)
+
+    @property
+    def summary(self) -> str:
+        """The chunker reads no tags, but it does learn from words."""
+        summary = super().summary
+        return summary.replace("no data", "words") if "words" in self.model.parameters else summary
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -77,6 +86,14 @@ class ConstituencyParser(Parser):
         if high - low > self.max_length:
             raise InputError(f"the sentence has more words than max_length, {self.max_length}")
         return span, words[low:high].tolist(), corpus.take(np.array([number])), grammars
+
+    def _fit(self, model: TreeModel, tokens: Tokens) -> dict[str, Any]:
+        learnt = super()._fit(model, tokens)
+        if model.reads_tags or "words" in model.parameters:
+            corpus = _corpus(tokens, learnt["layer"], np.flatnonzero(tokens.is_word))
+            sample = habits.sample(corpus, self.max_length, self.seed)
+            learnt["phrases"] = habits.typical_phrases(decode(model, _runs(model), sample), sample)
+        return learnt
 
     def _annotate(self, docs: list[Doc], tokens: Tokens) -> None:
         kept = [
@@ -147,6 +164,10 @@ class ConstituencyParser(Parser):
         nothing = Phrases(np.empty((0, 2), np.int64), np.empty(0), np.empty(0, np.int64))
         with mapper(self.threads, len(parts)) as each:
             return Phrases(*map(np.concatenate, zip(nothing, *each(run, parts))))
+
+
+def _runs(model: TreeModel) -> list[TreeModel]:
+    return [run for run, _ in model.runs()] if isinstance(model, Ensemble) else [model]
 
 
 def _among(pairs: np.ndarray, others: np.ndarray) -> np.ndarray:

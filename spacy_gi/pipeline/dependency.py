@@ -1,6 +1,7 @@
 """gi_dependency: heads, relation labels and confidences."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from spacy.attrs import DEP, HEAD, SENT_START
@@ -12,10 +13,11 @@ from ..charts.decoders import heads_of_greatest_sum
 from ..charts.layout import Layout
 from ..corpus import ANY_HEAD, ANY_WORD, Corpus
 from ..errors import InputError, SentenceError
-from ..models.base import ArcModel
+from ..models import habits
+from ..models.base import ArcModel, TreeModel
 from ..models.constraints import barred_arcs
 from .attachment import UNATTACHED, attach_the_rest, restore_given
-from .parser import Parser
+from .parser import Parser, _corpus
 from .relations import LABELS, relations
 
 
@@ -24,6 +26,14 @@ class DependencyParser(Parser):
 
     model_kind = ArcModel
     labels = LABELS
+
+    def _fit(self, model: TreeModel, tokens: Tokens) -> dict[str, Any]:
+        learnt = super()._fit(model, tokens)
+        if model.reads_tags:
+            corpus = _corpus(tokens, learnt["layer"], np.flatnonzero(tokens.is_word))
+            sample = habits.sample(corpus, self.max_length, self.seed)
+            learnt["attachments"] = habits.attachments(model, sample)
+        return learnt
 
     def _annotate(self, docs: list[Doc], tokens: Tokens) -> None:
         if not len(tokens):

@@ -1,5 +1,6 @@
 from spacy_gi.models.constituents.baselines import Branching, RandomBrackets
 from spacy_gi.models.constituents.ccm import CCM
+from spacy_gi.models.constituents.chunker import CascadedChunker
 from spacy_gi.models.constituents.depth_bounded import DepthBoundedPCFG
 from spacy_gi.models.constituents.dmv_ccm import DMVxCCM
 from spacy_gi.models.constituents.feature_ccm import FeatureCCM
@@ -13,6 +14,7 @@ MODELS = [
     PCFG(5),
     PCFG(4, preterminals=7, terminals="tags", depth=2, punctuation=False),
     DepthBoundedPCFG(5, thinning=2),
+    CascadedChunker(iterations=5),
     Branching(),
     Branching("left", punctuation=False),
     RandomBrackets(),

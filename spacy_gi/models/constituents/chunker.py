@@ -9,7 +9,6 @@ from ...charts.hmm import HMM
 from ...charts.layout import Layout
 from ...corpus import Corpus, numbered
 from ...errors import check_range
-from ...forms import fold
 from ..base import SpanModel
 from ..constraints import barred_spans
 from .bias import span_bias
@@ -68,7 +67,7 @@ class CascadedChunker(SpanModel, PhraseDecoder):
 
     def initialise(self, corpus: Corpus, seed: int) -> None:
         """Fit the levels in turn, each from equal probabilities."""
-        self.parameters.update(words=numbered(corpus.words.map(fold).commonest()), levels=[])
+        self.parameters.update(words=numbered(corpus.folded.commonest()), levels=[])
         level, size = self._words(corpus), len(self.parameters["words"]) + 1
         for _ in range(self.levels):
             model, starts = self._estimate(_MAY_FOLLOW, np.zeros((size, len(_TAG)))), level.starts
@@ -95,7 +94,7 @@ class CascadedChunker(SpanModel, PhraseDecoder):
     def _words(self, corpus: Corpus) -> _Level:
         """Words are numbered from the commonest, and an unknown word comes last."""
         known, words = self.parameters["words"], np.arange(corpus.starts[-1])
-        symbols = (corpus.words.map(fold).encode(known) - 1) % (len(known) + 1)
+        symbols = (corpus.folded.encode(known) - 1) % (len(known) + 1)
         opens = corpus.opens if self.punctuation else np.isin(words, corpus.starts)
         return _Level(symbols, np.column_stack([words, words]), opens)
 

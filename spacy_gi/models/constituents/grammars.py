@@ -63,7 +63,7 @@ class GrammarModel(SpanModel, EMModel):
     def initialise(self, corpus: Corpus, seed: int) -> None:
         super().initialise(corpus, seed)
         limit = None if self.terminals == "words" else 0
-        words = corpus.words.map(fold).commonest(limit, self.min_count)
+        words = corpus.folded.commonest(limit, self.min_count)
         self.parameters.update(words=numbered(words), seed=seed)
 
     def encode(self, corpus: Corpus) -> Sentences:
