@@ -16,7 +16,7 @@ from ..pipeline.dependency import DependencyParser
 from ..pipeline.tagger import Tagger
 
 WORDS, HEADS, RULES = 8, 3, 4  # the most that are shown for one class, tag or category
-RARE = 0.02  # a head or a rule with a smaller share is not shown
+RARE = 0.01  # a head or a rule with a smaller share is not shown
 
 
 def describe(nlp: Language) -> str:
@@ -77,24 +77,24 @@ def _categories(parser: ConstituencyParser) -> Iterator[str]:
     if found:
         yield "Categories, with their share of the phrases." if grammar else "No categories."
     for entry in found:
-        yield f"  {category_label(entry['category'])}  {entry['share']:.0%}"
+        yield f"  {category_label(entry['category'])}  {entry['share']:.1%}"
         if grammar:
-            yield f"    rules:    {_rules(grammar, entry['category'])}"
+            yield f"    rules:    {_rules(grammar, entry['category']) or 'all rare'}"
         yield f"    phrases:  {' | '.join(entry['phrases'])}"
     if grammar:
-        yield "What the symbols emit. Angle brackets hold the tag or class of rare words."
+        yield "How often each symbol is one word, and which. Rare words go by <their tag>."
         root, rules, emissions = grammar.grammars[-1]
         for symbol, weights in enumerate(emissions.T, len(root) - emissions.shape[1]):
             if weights.sum() >= RARE:
-                words = _shares(grammar.terminal_names, weights, WORDS, RARE / 10)
-                yield f"  {_symbol(symbol, len(rules)):<4} {words}"
+                words = _shares(grammar.terminal_names, weights / weights.sum(), WORDS, RARE / 2)
+                yield f"  {_symbol(symbol, len(rules)):<4} {weights.sum():4.0%}:  {words}"
 
 
 def _rules(grammar: GrammarModel, category: int) -> str:
     root, rules, _ = grammar.grammars[-1]
     names = [_symbol(symbol, len(rules)) for symbol in range(len(root))]
     expansions = [f"{names[category]} -> {left} {right}" for left in names for right in names]
-    return _shares(expansions, rules[category].ravel(), RULES, 0.0)
+    return _shares(expansions, rules[category].ravel(), RULES)
 
 
 def _symbol(symbol: int, categories: int) -> str:

@@ -29,7 +29,7 @@ def test_a_category_shows_its_rules_and_phrases():
     assert describe(nlp) == "gi_constituency: not trained"
     printed = describe(spacy_gi.fit(nlp, [sentence(nlp, "dogs bark") for _ in range(50)]))
     left, right = re.search(r"X0 -> (T\d) (T\d) 100%", printed).groups()
-    assert re.search(f"{left} +dogs 100%", printed) and re.search(f"{right} +bark 100%", printed)
+    assert f"{left}   100%:  dogs 100%" in printed and f"{right}   100%:  bark 100%" in printed
     assert "phrases:  dogs bark" in printed
 
 
