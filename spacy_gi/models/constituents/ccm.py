@@ -11,30 +11,25 @@ from ...charts.spans import Sentences
 from ...corpus import Corpus
 from ...errors import check_range
 from ..base import EMModel, SpanModel, Statistics
-from ..constraints import barred_spans
+from .bias import span_bias
 from .yields import number_yields, repeated_yields
-
-SPLITS_A_STRETCH = 1e-4  # not zero, since a given bracket may require it
 
 
 @dataclass(eq=False)
-class CCM(SpanModel, EMModel):
+class ConstituentContext(SpanModel, EMModel):
     """Every span emits its tags (its yield) and its two neighbours' tags (its context), from one
     pair of tables if it is a constituent and from another if it is not (a distituent).
 
     punctuation: a span that reaches over punctuation must begin and end at punctuation.
-    constituent_smoothing, distituent_smoothing: added to each count in that kind's tables.
-    min_count: yields that are rarer than this in training share one entry.
+    min_count: yields that are rarer than this in training have no entry of their own.
+
+    A subclass estimates the tables, and keeps their ratios in the parameter "odds".
     """
 
     punctuation: bool = True
-    constituent_smoothing: float = 2.0
-    distituent_smoothing: float = 20.0
     min_count: int = 2
 
     def __post_init__(self) -> None:
-        check_range(self, 1e-9, 1e9, constituent_smoothing=self.constituent_smoothing)
-        check_range(self, 1e-9, 1e9, distituent_smoothing=self.distituent_smoothing)
         check_range(self, 1, min_count=self.min_count)
 
     @property
@@ -65,17 +60,38 @@ class CCM(SpanModel, EMModel):
         split_uniform = Sentences(layout, features, bias / np.maximum(last - first, 1))
         self.maximise((spans.expect(np.ones(size), split_uniform).counts,))
 
+    def _number_yields(self, tags: np.ndarray, layout: Layout) -> np.ndarray:
+        return number_yields(self.parameters["trie"], self._symbols, tags, layout)
+
     def encode(self, corpus: Corpus) -> Sentences:
         tags, layout, symbols = self.tag_symbols(corpus), Layout.of(corpus.lengths), self._symbols
-        yields = number_yields(self.parameters["trie"], symbols, tags, layout)
-        stretches = corpus.stretches if self.punctuation else np.zeros_like(corpus.stretches)
-        features, bias = _describe(yields, self._yields, symbols, tags, stretches, layout)
-        bias[barred_spans(corpus, layout)] = 0.0
-        return Sentences(layout, features, bias)
+        features = _describe(self._number_yields(tags, layout), self._yields, symbols, tags, layout)
+        return Sentences(layout, features, span_bias(corpus, layout, self.punctuation))
 
     def expect(self, encoded: Sentences) -> Statistics:
         log_z, counts, _ = spans.expect(self.parameters["odds"], encoded)
         return Statistics(log_z.sum(), (counts,))
+
+    def posteriors(self, corpus: Corpus) -> np.ndarray:
+        return spans.expect(
+            self.parameters["odds"], self.encode(corpus), posteriors=True
+        ).posteriors
+
+
+@dataclass(eq=False)
+class CCM(ConstituentContext):
+    """The tables are relative frequencies, in which all rare yields share one entry.
+
+    constituent_smoothing, distituent_smoothing: added to each count in that kind's tables.
+    """
+
+    constituent_smoothing: float = 2.0
+    distituent_smoothing: float = 20.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_range(self, 1e-9, 1e9, constituent_smoothing=self.constituent_smoothing)
+        check_range(self, 1e-9, 1e9, distituent_smoothing=self.distituent_smoothing)
 
     def maximise(self, counts: tuple[np.ndarray, ...]) -> None:
         (constituents,), seen = counts, self.parameters["seen"]
@@ -93,35 +109,21 @@ class CCM(SpanModel, EMModel):
         as_distituents = ((self.parameters["seen"] + self.distituent_smoothing) * distituent).sum()
         return as_distituents + self.constituent_smoothing * (odds + distituent).sum()
 
-    def posteriors(self, corpus: Corpus) -> np.ndarray:
-        return spans.expect(
-            self.parameters["odds"], self.encode(corpus), posteriors=True
-        ).posteriors
-
 
 @kernel
 def _describe(
-    yields: np.ndarray,
-    first_context: int,
-    symbols: int,
-    tags: np.ndarray,
-    stretches: np.ndarray,
-    layout: Layout,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each span's yield and context [square cells, 2], and its punctuation factor."""
+    yields: np.ndarray, first_context: int, symbols: int, tags: np.ndarray, layout: Layout
+) -> np.ndarray:
+    """Each span's yield and context [square cells, 2]."""
     starts, cells, _ = layout
-    features, bias = np.zeros((cells[-1], 2), np.int32), np.ones(cells[-1])
+    features = np.zeros((cells[-1], 2), np.int32)
     for sentence in range(len(starts) - 1):
         start, end = starts[sentence], starts[sentence + 1]
         for first in range(start, end):
             before = tags[first - 1] if first > start else symbols - 1
-            opens = first == start or stretches[first - 1] != stretches[first]
             for last in range(first, end):
                 after = tags[last + 1] if last + 1 < end else symbols - 1
-                closes = last + 1 == end or stretches[last + 1] != stretches[last]
                 cell = cells[sentence] + (first - start) * (end - start) + last - start
                 features[cell, 0] = yields[cell]
                 features[cell, 1] = first_context + before * symbols + after
-                if stretches[first] != stretches[last] and not (opens and closes):
-                    bias[cell] = SPLITS_A_STRETCH
-    return features, bias
+    return features
