@@ -36,9 +36,10 @@ class Treebank:
     """The words of train and dev, with their UPOS and classes, and the heads of dev alone."""
 
     def __init__(self, folder: Path) -> None:
-        nlp, self.name = spacy_gi.blank(), folder.name
-        paths = (next(folder.glob(f"{split}.*")) for split in ("train", "dev"))
-        self.tokens = [Tokens(doc for doc, _ in docs.read(path, nlp)) for path in paths]
+        nlp = spacy_gi.blank()
+        train, dev = (docs.read(next(folder.glob(f"{split}.*")), nlp) for split in ("train", "dev"))
+        self.dev_docs = [doc for doc, _ in dev]
+        self.tokens = [Tokens(doc for doc, _ in train), Tokens(self.dev_docs)]
         self.train, self.dev = (t.corpus("POS", np.flatnonzero(t.is_word)) for t in self.tokens)
         is_word, heads = self.tokens[1].is_word, self.tokens[1].heads
         self.heads = np.where(is_word[heads], is_word.cumsum()[heads] - 1, -1)[is_word]
@@ -102,7 +103,8 @@ def tune_naming(table: str, treebanks: list[Treebank]) -> None:
     names = [row[0] for row in defaults.read_table(table)[1:]]
     examples = [naming_examples(treebank, names, "lexicon" in table) for treebank in treebanks]
     features, tags = map(np.concatenate, zip(*examples))
-    spread = features.std(axis=0)
+    # A class's statistics have far fewer independent examples than a word's, so they shrink more.
+    spread = features.std(axis=0) / np.where(np.isin(names, naming.WORD_FEATURES), 4, 1)
     model = LogisticRegression(C=0.005).fit(features / spread, tags)
     rewrite(table, np.vstack([model.intercept_, (model.coef_ / spread).T]), decimals=2)
 
@@ -212,13 +214,17 @@ def rewrite(table: str, numbers: np.ndarray, decimals: int) -> None:
     )
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
+def chosen_folders(kind: str, description: str) -> list[Path]:
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", type=Path, help="the folder that docs/results.md describes")
     parser.add_argument("--hold-out", nargs="+", default=[], metavar="TREEBANK")
     arguments = parser.parse_args()
-    folders = sorted(path.parent for path in arguments.data.glob("ud/*/dev.*"))
-    treebanks = [Treebank(folder) for folder in folders if folder.name not in arguments.hold_out]
+    folders = sorted(path.parent for path in arguments.data.glob(f"{kind}/*/dev.*"))
+    return [folder for folder in folders if folder.name not in arguments.hold_out]
+
+
+if __name__ == "__main__":
+    treebanks = list(map(Treebank, chosen_folders("ud", __doc__)))
     for name in "naming", "naming_with_lexicon":
         tune_naming(name, treebanks)
     rewrite("rules_classes", tune_rules(False, treebanks)[:, None], decimals=1)

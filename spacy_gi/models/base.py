@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
@@ -29,6 +30,16 @@ class TreeModel(Model, ABC):
     """A model of trees. Its answers are square arrays, as `charts.layout` describes."""
 
     reads_tags: ClassVar[bool] = True
+
+    def parts(self) -> list["TreeModel"]:
+        """The models within this one, which are trained first."""
+        return []
+
+    def as_part(self, name: str, model: "TreeModel") -> "TreeModel":
+        """A copy of `model` that keeps its parameters within this model's."""
+        part = copy(model)
+        part.parameters = self.parameters.setdefault(name, {})
+        return part
 
     def initialise(self, corpus: Corpus, seed: int) -> None:
         """Learn whatever takes no iterations, and set the starting parameters."""
@@ -60,6 +71,11 @@ class Statistics(NamedTuple):
 
 class EMModel(TreeModel):
     """A model that is re-estimated from its own expected counts."""
+
+    @property
+    def tolerance(self) -> float:
+        """The change in the objective per word at which EM stops, unless it is told otherwise."""
+        return 1e-4
 
     @property
     def is_monotonic(self) -> bool:

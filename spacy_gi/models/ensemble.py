@@ -1,6 +1,5 @@
 """Several models, or several runs of each, that answer with the mean of their posteriors."""
 
-from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,15 +27,17 @@ class Ensemble(TreeModel):
         return any(member.reads_tags for member in self.members.values())
 
     def runs(self) -> list[tuple[TreeModel, float]]:
-        """Each run of each member with its share. Its parameters are kept within the ensemble's."""
-        runs = []
-        for name in sorted(self.members):
-            for restart in range(self.restarts):
-                run = copy(self.members[name])
-                run.parameters = self.parameters.setdefault(f"{name} {restart}", {})
-                runs.append((run, self.weights.get(name, 1.0)))
+        """Each run of each member with its share."""
+        runs = [
+            (self.as_part(f"{name} {restart}", self.members[name]), self.weights.get(name, 1.0))
+            for name in sorted(self.members)
+            for restart in range(self.restarts)
+        ]
         total = sum(weight for _, weight in runs)
         return [(run, weight / total) for run, weight in runs]
+
+    def parts(self) -> list[TreeModel]:
+        return [run for run, _ in self.runs()]
 
     def posteriors(self, corpus: Corpus) -> np.ndarray:
         return sum(share * run.posteriors(corpus) for run, share in self.runs())  # type: ignore[return-value]

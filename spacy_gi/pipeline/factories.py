@@ -41,8 +41,6 @@ def make_tagger(nlp: Language, name: str, model: Any, seed: int, scorer: Callabl
     default_config={
         **_PARSER_DEFAULTS,
         "model": {"@architectures": "spacy_gi.DMV.v1"},
-        # The late, small gains in likelihood cost accuracy.
-        "training": {"@misc": "spacy_gi.EM.v1", "tolerance": 0.01},
         "scorer": {"@scorers": "spacy_gi.DependencyScorer.v1"},
     },
     default_score_weights={"gi_uas": 0.0},
@@ -68,7 +66,7 @@ def make_dependency(
     assigns=["doc.spans", "token.is_sent_start"],
     default_config={
         **_PARSER_DEFAULTS,
-        "model": {"@architectures": "spacy_gi.CCM.v1"},
+        "model": {"@architectures": "spacy_gi.SpansFromHeads.v1"},
         "scorer": {"@scorers": "spacy_gi.BracketScorer.v1"},
     },
     default_score_weights={"gi_sentence_f1": 0.0},

@@ -8,7 +8,6 @@ import numpy as np
 from ..corpus import Corpus
 from ..errors import check_range
 from ..models.base import EMModel, TreeModel
-from ..models.ensemble import Ensemble
 from .e_step import EStep
 from .progress import ProgressBar
 from .workers import chunks, mapper
@@ -19,7 +18,8 @@ class EM:
     """Fits a model to a seeded sample of short sentences.
 
     iterations: the most that are run on each stage of the curriculum.
-    tolerance: stop once the objective per word changes by less than this.
+    tolerance: stop once the objective per word changes by less than this; by default, by less than
+        the model's own tolerance.
     max_length: the longest sentence in the sample, in words.
     max_words: the size of the sample.
     curriculum: the longest sentence of each stage before the whole sample.
@@ -27,14 +27,14 @@ class EM:
     """
 
     iterations: int = 40
-    tolerance: float = 1e-4
+    tolerance: float | None = None
     max_length: int = 30
     max_words: int = 50_000
     curriculum: list[int] | None = None
     e_step: Any = None
 
     def __post_init__(self) -> None:
-        check_range(self, 0, iterations=self.iterations, tolerance=self.tolerance)
+        check_range(self, 0, iterations=self.iterations, tolerance=self.tolerance or 0)
         check_range(self, 1, max_words=self.max_words)
         check_range(self, 1, 200, max_length=self.max_length)
 
@@ -42,15 +42,12 @@ class EM:
         self, model: TreeModel, corpus: Corpus, seed: int = 0, threads: int = 0
     ) -> list[float]:
         """Fit `model` in place. Returns the objective per word before each M-step."""
-        if isinstance(model, Ensemble):
-            runs = [run for run, _ in model.runs()]
-            seeds = np.random.SeedSequence(seed).generate_state(len(runs)).tolist()
-            return max(
-                (self.train(run, corpus, s, threads) for run, s in zip(runs, seeds)), key=len
-            )
+        parts = model.parts()
+        seeds = np.random.SeedSequence(seed).generate_state(len(parts)).tolist()
+        histories = [self.train(part, corpus, its, threads) for part, its in zip(parts, seeds)]
         sample = corpus.sample(self.max_length, self.max_words, seed)
         model.initialise(sample, seed)
-        history: list[float] = []
+        history: list[float] = max(histories, key=len, default=[])
         if isinstance(model, EMModel):
             for longest in [*(self.curriculum or []), self.max_length]:
                 stage = sample.take(np.flatnonzero(sample.lengths <= longest))
@@ -60,6 +57,7 @@ class EM:
     def _converge(self, model: EMModel, corpus: Corpus, threads: int) -> list[float]:
         parts = [corpus.take(chunk) for chunk in chunks(corpus.lengths)]
         history: list[float] = []
+        tolerance = model.tolerance if self.tolerance is None else self.tolerance
         title = type(model).__name__
         with mapper(threads, len(parts)) as each, ProgressBar(title, self.iterations) as progress:
             step = (
@@ -70,7 +68,7 @@ class EM:
                 history.append(float((log_likelihood + model.penalty()) / corpus.starts[-1]))
                 model.maximise(counts)
                 progress.advance(f"objective {history[-1]:.4f}")
-                stalled = iteration and abs(history[-1] - history[-2]) < self.tolerance
+                stalled = iteration and abs(history[-1] - history[-2]) < tolerance
                 if stalled and not step.goes_on():
                     break
         return history

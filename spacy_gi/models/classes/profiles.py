@@ -100,8 +100,6 @@ class ClassStatistics:
             "opens": self.lift(corpus.after_pause),
             "closes": self.lift(corpus.before_pause),
             "opens_sentence": self.lift(first),
-            "closes_sentence": self.lift(np.roll(first, -1)),
-            "stands_alone": self.lift(corpus.after_pause & corpus.before_pause),
             "sentence_length": self.mean(
                 standardised(np.log(corpus.lengths.repeat(corpus.lengths)))
             ),
@@ -116,7 +114,6 @@ class ClassStatistics:
             "after_number": self.lift(corpus.previous(number)),
             "before_name": self.lift(corpus.following(capitalised)),
             "shared_suffix": self._shared_affix(corpus.folded.map(lambda w: suffix(w, 2)).values),
-            "shared_prefix": self._shared_affix(corpus.folded.map(lambda w: w[:2]).values),
             "repeats_nearby": self._repetition(),
         }
 

@@ -46,6 +46,11 @@ class DMV(ArcModel, EMModel):
         check_range(self, least, 1e6, smoothing=self.smoothing, variance=self.variance)
         check_range(self, 0, 2, grammar_weight=self.grammar_weight)
 
+    @property
+    def tolerance(self) -> float:
+        """Beside the prior, the late and small gains in likelihood cost accuracy."""
+        return 1e-2 if self.universal_prior else 1e-4
+
     def initialise(self, corpus: Corpus, seed: int) -> None:
         super().initialise(corpus, seed)
         tags, size = self.tag_symbols(corpus), len(self.parameters["tags"]) + 1

@@ -85,5 +85,4 @@ def describe(
         "after_pause": corpus.after_pause,
         "before_pause": corpus.before_pause,
         "VERB": is_verb,
-        "CONTENT": ~is_function,
     }

@@ -1,6 +1,7 @@
 """Turning a table of rules into an array of weights."""
 
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -22,7 +23,7 @@ ARC_CUES = ("-", "log_length", "adjacent", "punctuation", "pause", "outward", "o
 WORD_CUE_USES = ("head", "dependent", "over", "link", "twin")
 _SIDES = {"before": [[1.0], [0.0]], "after": [[0.0], [1.0]], "side": [[1.0], [-1.0]], "-": 1.0}
 
-Order = dict[str, float | np.ndarray]  # a number, or one for each dependent role
+Order = dict[str, Any]  # a number, or one for each dependent role
 
 
 @cache

@@ -1,0 +1,140 @@
+"""The cues by which `SpansFromHeads` weighs a span. Their weights are in `defaults/spans.txt`.
+
+Cues are seen from the text's branching direction. A span's `lead` is its first word in a
+right-branching text and its last in a left-branching one; its `tail` is the other end.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from ...charts.kernel import kernel
+from ...charts.layout import Layout
+from ...corpus import Corpus, numbered
+from ..dependencies.prior import from_classes
+from .baselines import Branching
+
+# With e the expected number of the span's words, less one, whose head is outside it, and l and t
+# the expected numbers of its dependents beyond its lead and beyond its tail:
+SPAN_CUES = (
+    "connected",  # exp(-2e)
+    "whole_subtree",  # exp(-2(e + l + t))
+    "whole_at_tail",  # exp(-2(e + t))
+    "lost_at_lead",  # log(1 + l)
+    "lost_at_tail",  # log(1 + t)
+    "log_width",
+    "splits_a_stretch",  # it reaches over punctuation without beginning and ending at some
+    "verbless",  # exp(-2 * its expected number of verbs)
+    "pair_cohesion",  # for two words, how their tags attract each other
+    "in_baseline",  # is it a span of the branching baseline?
+)
+
+
+def learn(corpus: Corpus, tags: np.ndarray, size: int) -> dict[str, Any]:
+    """The statistics of tags and of word pairs, and the branching direction."""
+    classes, order = from_classes.learn(corpus, tags, size)
+    # A text branches to the left if its common words close stretches and its verbs come last.
+    rightward = order["common_first"] + 0.3 * order["function_first"] - order["verb_last"] + 0.3
+    index = numbered(corpus.folded.commonest(min_count=2))
+    words = corpus.folded.encode(index).astype(np.int64)
+    pairs = corpus.previous(words) * (len(index) + 1) + words
+    pairs, counts = np.unique(pairs * (words > 0) * (pairs > len(index)), return_counts=True)
+    return {
+        "classes": classes,
+        "direction": "right" if rightward > 0 else "left",
+        "words": index,
+        "counts": np.concatenate([[1], np.bincount(words, minlength=1)[1:]]),
+        "pairs": pairs,
+        "pair_counts": counts * (pairs > 0),
+        "size": len(words),
+    }
+
+
+def edge_cues(learnt: dict[str, Any], corpus: Corpus, tags: np.ndarray) -> dict[str, np.ndarray]:
+    """Arrays [left or right, words]: a word's cues, when a span's edge is on that side of it."""
+    _, cues = from_classes.describe(learnt["classes"], corpus, tags)
+    words, counts = corpus.folded.encode(learnt["words"]).astype(np.int64), learnt["counts"]
+    pairs = corpus.previous(words) * len(counts) + words
+    at = learnt["pairs"].searchsorted(pairs).clip(max=len(learnt["pairs"]) - 1)
+    together = learnt["pair_counts"][at] * (learnt["pairs"][at] == pairs)
+    by_chance = counts[corpus.previous(words)] * counts[words] / learnt["size"]
+    attraction = np.log((together + 1) / (by_chance + 1)) * ~corpus.after_pause
+    same_tag = corpus.previous(tags + 1) == tags + 1
+    sides = {
+        "punctuation": (corpus.opens, corpus.closes),
+        "tag_at_pauses": (cues["opens"], cues["closes"]),
+        "tag_faces_in": (cues["leads"], -cues["leads"]),
+        "word_faces_in": (cues["word_leads"], -cues["word_leads"]),
+        "tags_cohere": (cues["cohesion_before"], corpus.following(cues["cohesion_before"])),
+        "words_cohere": (attraction, corpus.following(attraction)),
+        "same_tag": (same_tag, corpus.following(same_tag)),
+        "frequency": (np.log1p(1e4 * counts[words] / learnt["size"]) / 4,) * 2,
+        **{name: (cues[name],) * 2 for name in ("function", "weak", "verb", "capitalised")},
+    }
+    return {name: np.array(pair, float) for name, pair in sides.items()}
+
+
+def at_edge(place: str, cue: np.ndarray, corpus: Corpus, direction: str) -> tuple[int, np.ndarray]:
+    """Which end of a span a place is at (0 or 1), and the cue's value if each word were that end.
+
+    The places are lead and tail, and beside_lead and beside_tail for the words just outside.
+    """
+    end = int(place.endswith("tail") == (direction == "right"))
+    if not place.startswith("beside"):
+        return end, cue[end]
+    return end, corpus.following(cue[0]) if end else corpus.previous(cue[1])
+
+
+def span_cues(
+    arcs: np.ndarray, edges: dict[str, np.ndarray], corpus: Corpus, layout: Layout, direction: Any
+) -> np.ndarray:
+    """[square cells, SPAN_CUES], given the posteriors of `arcs` and the words' `edge_cues`."""
+    words = corpus.stretches, corpus.opens, corpus.closes, edges["verb"][0], edges["tags_cohere"][0]
+    cues = _span_cues(arcs, *words, layout, direction == "right")
+    cues[:, -1] = Branching(direction).posteriors(corpus)
+    return cues
+
+
+@kernel
+def _span_cues(
+    arcs: np.ndarray,
+    stretches: np.ndarray,
+    opens: np.ndarray,
+    closes: np.ndarray,
+    verbs: np.ndarray,
+    cohesion: np.ndarray,
+    layout: Layout,
+    rightward: bool,
+) -> np.ndarray:
+    starts, cells, _ = layout
+    cues = np.zeros((cells[-1], len(SPAN_CUES)), np.float32)
+    for sentence in range(len(starts) - 1):
+        start, n = starts[sentence], starts[sentence + 1] - starts[sentence]
+        below = np.zeros((n + 1, n + 1))  # [h, a]: the arcs from heads before h to words before a
+        for h in range(n):
+            for a in range(n):
+                arc = arcs[cells[sentence] + h * n + a] if a != h else 0.0
+                below[h + 1, a + 1] = arc + below[h, a + 1] + below[h + 1, a] - below[h, a]
+        for i in range(n):
+            verbs_within = verbs[start + i]
+            for j in range(i + 2, n + 1):  # the span of the words from i up to j
+                first, last, cell = start + i, start + j - 1, cells[sentence] + i * n + j - 1
+                to_left, up_to_end = below[j, i] - below[i, i], below[j, j] - below[i, j]
+                to_right = below[j, n] - below[i, n] - up_to_end
+                extra_heads = j - i - 1 - (up_to_end - to_left)
+                lead, tail = (to_left, to_right) if rightward else (to_right, to_left)
+                verbs_within += verbs[last]
+                cues[cell, 0] = np.exp(np.float32(-2 * extra_heads))
+                cues[cell, 2] = cues[cell, 0] * np.exp(np.float32(-2 * tail))
+                cues[cell, 1] = cues[cell, 2] * np.exp(np.float32(-2 * lead))
+                cues[cell, 3], cues[cell, 4] = (
+                    np.log(np.float32(1 + lead)),
+                    np.log(np.float32(1 + tail)),
+                )
+                cues[cell, 5] = np.log(np.float32(j - i))
+                cues[cell, 6] = stretches[first] != stretches[last] and not (
+                    opens[first] and closes[last]
+                )
+                cues[cell, 7] = np.exp(np.float32(-2 * verbs_within))
+                cues[cell, 8] = cohesion[last] if j - i == 2 else 0.0
+    return cues
