@@ -104,3 +104,4 @@ commands:
     script:
       - python benchmarks/accuracy.py "${vars.data}"
       - python benchmarks/speed.py "${vars.data}"
+      - python benchmarks/pcfg_speed.py "${vars.data}"

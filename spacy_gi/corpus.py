@@ -148,6 +148,12 @@ class Corpus:
         """[words] the number of the word's stretch."""
         return self.opens.cumsum() - 1
 
+    @property
+    def is_bracketed(self) -> np.ndarray:
+        """[sentences] does the sentence have a given bracket?"""
+        sentences = self.starts.searchsorted(self.given_brackets[:, 0], side="right") - 1
+        return np.bincount(sentences, minlength=len(self)) > 0
+
     def word_indices(self, sentences: np.ndarray) -> np.ndarray:
         return concatenated_ranges(self.starts[sentences], self.lengths[sentences])
 
@@ -189,12 +195,13 @@ class Corpus:
         return replace(self, lengths=np.diff(starts), given_brackets=whole)
 
     def sample(self, max_length: int, max_words: int, seed: int) -> "Corpus":
-        """Random short sentences. If few are short, pieces of the long ones stand in."""
+        """Random short sentences, bracketed ones first. If few are short, pieces stand in."""
         short_words = self.lengths[self.lengths <= max_length].sum()
         plenty = 4 * short_words >= min(max_words, self.starts[-1])
         corpus = self if plenty else self.pieces(max_length)
         order = np.random.default_rng(seed).permutation(
             np.flatnonzero(corpus.lengths <= max_length)
         )
+        order = order[(~corpus.is_bracketed[order]).argsort(kind="stable")]
         before = corpus.lengths[order].cumsum() - corpus.lengths[order]
         return corpus.take(np.sort(order[before < max_words]))

@@ -30,6 +30,7 @@ class Tokens:
         arrays = [np.empty((0, len(FIELDS)), np.uint64)]
         self._marks: list[dict] = []
         self._own_tags: list[str] = []
+        self.annotated_spans = np.empty((0, 2), np.int64)  # (start, end), to train on
         self.rough_upos = False  # did the tagger guess it from a small lexicon?
         self._stores: dict[int, StringStore] = {}
         for doc in docs:

@@ -45,7 +45,7 @@ class Expectation(NamedTuple):
     posteriors: np.ndarray  # square [head, dependent], the root on the diagonal; if asked for
 
 
-class _Decisions(NamedTuple):
+class Decisions(NamedTuple):
     """A number for each decision in one group of sentences."""
 
     root: np.ndarray  # [word, LANES]
@@ -60,9 +60,9 @@ class _Chart(NamedTuple):
 
 
 class _Work(NamedTuple):
-    weights: _Decisions
+    weights: Decisions
     edges: np.ndarray  # [head, outermost word, LANES]
-    counts: _Decisions
+    counts: Decisions
     inside: _Chart
     outside: _Chart  # d log Z / d inside
     between: np.ndarray  # [side, head, width, LANES] the sum under an arc that is not the first
@@ -75,7 +75,7 @@ def expect(grammar: Grammar, sentences: Sentences, *, posteriors: bool = False) 
     roots, arcs, stops = empty_lanes(2, n), empty_lanes(2, n, n, 2), empty_lanes(2, n, 2, 2)
     charts, edges = empty_lanes(7, 2, n, n), empty_lanes(n, n)
     edges.fill(1.0)
-    weights, decisions = map(_Decisions, roots, arcs, stops)
+    weights, decisions = map(Decisions, roots, arcs, stops)
     inside, outside = _Chart(*charts[:3]), _Chart(*charts[3:6])
     work = _Work(weights, edges, decisions, inside, outside, charts[6], empty_lanes(2))
     counts = Grammar(*(np.zeros(table.shape) for table in grammar))
@@ -101,23 +101,23 @@ def _expect(
     starts, totals = sentences.layout.starts, work.totals
     for group in groups:
         n = starts[group[0] + 1] - starts[group[0]]
-        _gather(n, group, grammar, sentences, work.weights, work.edges)
+        gather(n, group, grammar, sentences, work.weights, work.edges)
         _inside(arithmetic, n, work)
         _outside(arithmetic, n, work)
         for lane in range(LANES):
             in_range = arithmetic.zero < 0.0 or totals[0, lane] > 1.0 / SAFE_RANGE
             if group[lane] != SPARE and in_range and np.isfinite(totals[1, lane]):
                 log_z[group[lane]] = totals[1, lane]
-        _scatter(n, group, log_z, sentences, work.counts, counts, posteriors)
+        scatter(n, group, log_z, sentences, work.counts, counts, posteriors)
 
 
 @kernel
-def _gather(
+def gather(
     n: int,
     group: np.ndarray,
     grammar: Grammar,
     sentences: Sentences,
-    weights: _Decisions,
+    weights: Decisions,
     edges: np.ndarray,
 ) -> None:
     """Look up the weight of every decision."""
@@ -254,12 +254,12 @@ def _outside(arithmetic: Arithmetic, n: int, work: _Work) -> None:
 
 
 @kernel
-def _scatter(
+def scatter(
     n: int,
     group: np.ndarray,
     log_z: np.ndarray,
     sentences: Sentences,
-    expected: _Decisions,
+    expected: Decisions,
     counts: Grammar,
     posteriors: np.ndarray,
 ) -> None:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from . import dependency, spans
-from .dependency import FIRST, LATER, LEFT, RIGHT, Grammar, _Decisions, _gather, _scatter
+from .dependency import FIRST, LATER, LEFT, RIGHT, Decisions, Grammar, gather, scatter
 from .kernel import kernel
 from .lanes import LANES, REAL, Arithmetic, empty_lanes, in_lanes, logarithm, zeros
 from .layout import SAFE_RANGE, SPARE, run_in_range
@@ -33,8 +33,8 @@ class Expectation(NamedTuple):
 
 
 class _Work(NamedTuple):
-    weights: _Decisions
-    counts: _Decisions
+    weights: Decisions
+    counts: Decisions
     edges: np.ndarray  # [head, outermost word, LANES]
     span_weight: np.ndarray  # [first, last, LANES]
     span_posterior: np.ndarray
@@ -52,7 +52,7 @@ def expect(
     """Sum over each sentence's derivations. One without any has log Z = -inf and counts nothing."""
     layout = sentences.spans.layout
     n = layout.longest | 1  # an odd row length spreads a column over the cache
-    decisions = map(_Decisions, empty_lanes(2, n), empty_lanes(2, n, n, 2), empty_lanes(2, n, 2, 2))
+    decisions = map(Decisions, empty_lanes(2, n), empty_lanes(2, n, n, 2), empty_lanes(2, n, 2, 2))
     squares, cubes, rows = empty_lanes(3, n, n), empty_lanes(2, n, n, n), empty_lanes(3, n)
     work = _Work._make([*decisions, *squares, *cubes, *rows, empty_lanes(2)])
     work.edges.fill(1.0)
@@ -80,7 +80,7 @@ def _expect(
     starts, totals = sentences.spans.layout.starts, work.totals
     for group in groups:
         n = starts[group[0] + 1] - starts[group[0]]
-        _gather(n, group, grammar, sentences.arcs, work.weights, work.edges)
+        gather(n, group, grammar, sentences.arcs, work.weights, work.edges)
         spans.gather(n, group, span_weights, sentences.spans, work.span_weight)
         _inside(arithmetic, n, work)
         _outside(arithmetic, n, work)
@@ -88,7 +88,7 @@ def _expect(
             in_range = arithmetic.zero < 0.0 or totals[0, lane] < SAFE_RANGE
             if group[lane] != SPARE and in_range and np.isfinite(totals[1, lane]):
                 log_z[group[lane]] = totals[1, lane]
-        _scatter(n, group, log_z, sentences.arcs, work.counts, arc_counts, by_arc)
+        scatter(n, group, log_z, sentences.arcs, work.counts, arc_counts, by_arc)
         spans.scatter(n, group, log_z, sentences.spans, work.span_posterior, span_counts, by_span)
 
 

@@ -2,7 +2,9 @@
 
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
+from zlib import crc32
 
 import numba
 import numpy as np
@@ -10,6 +12,7 @@ from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_CHARTS = crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
 # Wraps an index in a hot loop, which spares numba the test for a negative one.
 unsigned: Any = np.uint64
 
@@ -19,6 +22,10 @@ def kernel(function: Function) -> Function:
 
     Kernels stay serial: numba's own thread pool does not survive the fork in `nlp.pipe`.
     """
+    # numba's cache would miss a change to a kernel or a type in another file, and keeps its index
+    # under the function's name. So the name carries a checksum of all that the kernel may use.
+    source = Path(function.__code__.co_filename).read_bytes()
+    function.__qualname__ += f"_{crc32(source, _CHARTS):x}"
     options = {"nogil": True, "error_model": "numpy"}
     try:
         return numba.njit(cache=True, **options)(function)

@@ -40,6 +40,9 @@ def train(
     model_dir: ModelDir,
     task: Annotated[str | None, Option(help="dependency, constituency or both.")] = None,
     config: Annotated[str, Option(help="A shipped config's name, or a path.")] = "default",
+    annotated: Annotated[
+        Path | None, Option(help="Sentences with brackets, for a PCFG or CCM.")
+    ] = None,
     lexicon: Annotated[Path | None, Option(help="Some words with their UPOS, one a line.")] = None,
     tag_map: Annotated[Path | None, Option(help="Your tags with their UPOS, one a line.")] = None,
     seed: Annotated[int | None, Option(help="The random seed.")] = None,
@@ -61,7 +64,8 @@ def train(
         nlp = pipelines.from_config(config, task, seed, context.args)
         words, tags = (read_tag_table(path) if path else None for path in (lexicon, tag_map))
         inputs = docs.read(source, nlp, NO_TREES, running_text=running_text)
-        fit(nlp, (doc for doc, _ in inputs), lexicon=words, tag_map=tags)
+        trees = [doc for doc, _ in docs.read(annotated, nlp)] if annotated else None
+        fit(nlp, (doc for doc, _ in inputs), annotated=trees, lexicon=words, tag_map=tags)
         pipelines.save(nlp, model_dir)
         for name, pipe in nlp.pipeline:
             if hasattr(pipe, "summary"):

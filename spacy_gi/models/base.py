@@ -5,7 +5,7 @@ from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from ..corpus import Corpus, numbered
 
 # Gives the static vectors [forms, width] of some forms; zeros for a form that has none.
 Vectors = Callable[[list[str]], np.ndarray] | None
+Part = TypeVar("Part", bound="TreeModel")
 MAX_TAGS = 200  # rarer tags share one symbol, since tables grow with the square of this
 
 
@@ -30,12 +31,13 @@ class TreeModel(Model, ABC):
     """A model of trees. Its answers are square arrays, as `charts.layout` describes."""
 
     reads_tags: ClassVar[bool] = True
+    is_baseline: ClassVar[bool] = False  # a baseline learns nothing
 
     def parts(self) -> list["TreeModel"]:
         """The models within this one, which are trained first."""
         return []
 
-    def as_part(self, name: str, model: "TreeModel") -> "TreeModel":
+    def as_part(self, name: str, model: Part) -> Part:
         """A copy of `model` that keeps its parameters within this model's."""
         part = copy(model)
         part.parameters = self.parameters.setdefault(name, {})

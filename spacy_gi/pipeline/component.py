@@ -16,7 +16,6 @@ from spacy.util import minibatch, raise_error
 from ..annotations.tokens import Tokens
 from ..errors import InputError, check_range
 from ..files import replacing_file
-from ..models.base import Model
 from . import storage
 
 STATE_FILE = "model.msgpack"
@@ -27,7 +26,7 @@ _SPACYS_DUMMY = {"x", "y", "z"}  # what `nlp.initialize()` passes when it is giv
 class Component(ABC):
     """Holds a model, feeds it a batch of Docs as arrays, and writes its answers to them."""
 
-    model_kind: ClassVar[type[Model]]
+    model_kind: ClassVar[type | tuple[type, ...]]
 
     name: str
     model: Any

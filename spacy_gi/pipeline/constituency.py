@@ -1,6 +1,7 @@
 """gi_constituency: nested spans in `doc.spans["gi"]`."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,19 +14,18 @@ from ..bracketing import Bracket, category_label, first_crossing
 from ..corpus import Corpus
 from ..errors import InputError, SentenceError, check_range
 from ..models import habits
-from ..models.base import SpanModel, TreeModel
+from ..models.base import EMModel, SpanModel, TreeModel
 from ..models.constituents.decoding import decode
 from ..models.constituents.grammars import GrammarModel
 from ..models.constituents.phrases import NO_CATEGORY, PhraseDecoder, Phrases
 from ..models.ensemble import Ensemble
-from ..training.workers import chunks, mapper
-from .parser import Parser, _corpus
+from .parser import Parser
 
 
 class ConstituencyParser(Parser):
     """Keeps the user's spans, and adds the phrases of the model's tree around them."""
 
-    model_kind = SpanModel, PhraseDecoder  # type: ignore[assignment]
+    model_kind = SpanModel, PhraseDecoder
 
     @property
     def runs(self) -> list[TreeModel]:
@@ -33,15 +33,9 @@ class ConstituencyParser(Parser):
         return _runs(self.model)
 
     @property
-    def summary(self) -> str:
-        """The chunker reads no tags, but it does learn from words."""
-        summary = super().summary
-        return summary.replace("no data", "words") if "words" in self.model.parameters else summary
-
-    @property
     def labels(self) -> tuple[str, ...]:
-        sizes = [run.categories for run in self.runs if isinstance(run, GrammarModel)] or [0]
-        return tuple(map(category_label, range(NO_CATEGORY, sizes[0])))
+        size = max(getattr(run, "categories", 0) for run in self.runs)
+        return tuple(map(category_label, range(NO_CATEGORY, size)))
 
     def log_probability(self, sentence: Doc | Span) -> float:
         """The natural log of the probability of a sentence's words, as the grammar's terminals.
@@ -87,13 +81,20 @@ class ConstituencyParser(Parser):
             raise InputError(f"the sentence has more words than max_length, {self.max_length}")
         return span, words[low:high].tolist(), corpus.take(np.array([number])), grammars
 
-    def _fit(self, model: TreeModel, tokens: Tokens) -> dict[str, Any]:
-        learnt = super()._fit(model, tokens)
-        if model.reads_tags or "words" in model.parameters:
-            corpus = _corpus(tokens, learnt["layer"], np.flatnonzero(tokens.is_word))
-            sample = habits.sample(corpus, self.max_length, self.seed)
-            learnt["phrases"] = habits.typical_phrases(decode(model, _runs(model), sample), sample)
-        return learnt
+    @property
+    def learns_from_brackets(self) -> bool:
+        return any(isinstance(run, EMModel) for run in self.runs)
+
+    def _training_corpus(self, model: TreeModel, tokens: Tokens, field: str) -> Corpus:
+        corpus = super()._training_corpus(model, tokens, field)
+        if not self.learns_from_brackets:
+            return corpus
+        _check(tokens.annotated_spans, None, tokens)
+        brackets = _over_words(tokens.annotated_spans, np.flatnonzero(tokens.is_word))
+        return replace(corpus, given_brackets=brackets)
+
+    def _habits(self, model: TreeModel, sample: Corpus) -> dict[str, Any]:
+        return {"phrases": habits.typical_phrases(decode(model, _runs(model), sample), sample)}
 
     def _annotate(self, docs: list[Doc], tokens: Tokens) -> None:
         kept = [
@@ -132,8 +133,7 @@ class ConstituencyParser(Parser):
     def _guess(self, tokens: Tokens, given: np.ndarray) -> Phrases:
         """The phrases to add to the `given` ones. Their spans are tokens: (start, end)."""
         words, corpus = self._words(tokens)
-        brackets = words.searchsorted(given) - [0, 1]
-        brackets = brackets[brackets[:, 0] < brackets[:, 1]]
+        brackets = _over_words(given, words)
         pieces = replace(corpus, given_brackets=brackets).pieces(self.max_length)
         spans, confidences, categories = self._phrases(pieces)
 
@@ -152,18 +152,15 @@ class ConstituencyParser(Parser):
         )
 
     def _phrases(self, pieces: Corpus) -> Phrases:
-        """Decode chunk by chunk."""
-        runs, parts = self.runs, chunks(pieces.lengths)
+        if not len(pieces):
+            return Phrases(np.empty((0, 2), np.int64), np.empty(0), np.empty(0, np.int64))
+        return Phrases(*self._decode(pieces, partial(decode, self.model, self.runs)))
 
-        def run(chunk: np.ndarray) -> Phrases:
-            found = decode(self.model, runs, pieces.take(chunk))
-            return found._replace(spans=pieces.word_indices(chunk)[found.spans])
 
-        if len(parts) == 1:
-            return decode(self.model, runs, pieces)
-        nothing = Phrases(np.empty((0, 2), np.int64), np.empty(0), np.empty(0, np.int64))
-        with mapper(self.threads, len(parts)) as each:
-            return Phrases(*map(np.concatenate, zip(nothing, *each(run, parts))))
+def _over_words(spans: np.ndarray, words: np.ndarray) -> np.ndarray:
+    """The (first, last) words of those (start, end) token spans that have more than one."""
+    brackets = words.searchsorted(spans) - [0, 1]
+    return brackets[brackets[:, 0] < brackets[:, 1]]
 
 
 def _runs(model: TreeModel) -> list[TreeModel]:
@@ -186,7 +183,7 @@ def _cross(spans: np.ndarray, given: np.ndarray) -> np.ndarray:
     return (starts < lowest_start[ends]) | (ends > highest_end[starts])
 
 
-def _check(given: np.ndarray, docs: list[Doc], tokens: Tokens) -> None:
+def _check(given: np.ndarray, docs: list[Doc] | None, tokens: Tokens) -> None:
     if not len(given):
         return
     brackets = [Bracket(start, end) for start, end in given.tolist()]
@@ -195,4 +192,6 @@ def _check(given: np.ndarray, docs: list[Doc], tokens: Tokens) -> None:
     if crossing or len(across):
         token = crossing[1].start if crossing else across[0, 0]
         cause = "a given bracket crosses another, or a sentence boundary"
-        raise SentenceError(cause, tokens.sentence_text(token), docs[tokens.doc_numbers[token]])
+        raise SentenceError(
+            cause, tokens.sentence_text(token), docs and docs[tokens.doc_numbers[token]]
+        )

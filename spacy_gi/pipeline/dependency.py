@@ -17,7 +17,7 @@ from ..models import habits
 from ..models.base import ArcModel, TreeModel
 from ..models.constraints import barred_arcs
 from .attachment import UNATTACHED, attach_the_rest, restore_given
-from .parser import Parser, _corpus
+from .parser import Parser
 from .relations import LABELS, relations
 
 
@@ -27,13 +27,8 @@ class DependencyParser(Parser):
     model_kind = ArcModel
     labels = LABELS
 
-    def _fit(self, model: TreeModel, tokens: Tokens) -> dict[str, Any]:
-        learnt = super()._fit(model, tokens)
-        if model.reads_tags:
-            corpus = _corpus(tokens, learnt["layer"], np.flatnonzero(tokens.is_word))
-            sample = habits.sample(corpus, self.max_length, self.seed)
-            learnt["attachments"] = habits.attachments(model, sample)
-        return learnt
+    def _habits(self, model: TreeModel, sample: Corpus) -> dict[str, Any]:
+        return {"attachments": habits.attachments(model, sample)}
 
     def _annotate(self, docs: list[Doc], tokens: Tokens) -> None:
         if not len(tokens):
@@ -82,10 +77,11 @@ class DependencyParser(Parser):
             free = np.where(may_be_root[words], ANY_HEAD, ANY_WORD)
             offsets = np.where(head == UNATTACHED, free, head - word_at[words])
             corpus = replace(corpus, given_heads=offsets)
-        arcs, posteriors = self._decode(corpus.pieces(self.max_length), self._best_arcs)
         heads, confidences = np.full(len(tokens), UNATTACHED), np.ones(len(tokens))
-        head, dependent = words[arcs].T
-        heads[dependent], confidences[dependent] = head, posteriors
+        if len(words):
+            arcs, posteriors = self._decode(corpus.pieces(self.max_length), self._best_arcs)
+            head, dependent = words[arcs].T
+            heads[dependent], confidences[dependent] = head, posteriors.clip(0.0, 1.0)
         attach_the_rest(heads, confidences, tokens.kinds, tokens.sentence_starts)
         return heads, confidences
 

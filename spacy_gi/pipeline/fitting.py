@@ -1,14 +1,17 @@
 """Training a pipeline from Python."""
 
 from collections.abc import Iterable, Mapping
-from itertools import takewhile
+from itertools import accumulate, chain, takewhile
 
+import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.util import registry
 
+from ..annotations import constituents
 from ..errors import InputError
 from .component import Component, training_tokens
+from .constituency import ConstituencyParser
 from .parser import Parser
 from .tagger import Tagger
 
@@ -17,14 +20,16 @@ def fit(
     nlp: Language,
     texts_or_docs: Iterable[str | Doc],
     *,
+    annotated: Iterable[Doc] | None = None,
     lexicon: Mapping[str, str] | None = None,
     tag_map: Mapping[str, str] | None = None,
 ) -> Language:
     """Train the spacy_gi components of `nlp` in place, and return it.
 
-    They learn from the words, tags and sentence boundaries. Trees on the Docs are never read, and
+    They learn from the words, tags and sentence boundaries. Trees on `texts_or_docs` are never read, and
     the Docs are not changed. The input is read once, so it may be a generator.
 
+    annotated: more Docs, whose own spans in `doc.spans["gi"]` guide the EM of a PCFG or CCM.
     lexicon: the UPOS of some words, from which gi_tagger guesses that of the rest.
     tag_map: the UPOS of each of the user's own tags.
     """
@@ -45,7 +50,11 @@ def fit(
         texts_or_docs = [texts_or_docs]
     first_parser = next((pipe for pipe in ours if isinstance(pipe, Parser)), ours[-1])
     before = list(takewhile(lambda pipe: pipe is not first_parser, pipes))
-    tokens = training_tokens((_as_doc(nlp, item) for item in texts_or_docs), before)
+    bracketed = [_as_doc(nlp, item) for item in annotated or ()]
+    spans = np.empty((0, 2), np.int64) if annotated is None else _own_spans(bracketed, ours)
+    docs = chain(bracketed, (_as_doc(nlp, item) for item in texts_or_docs))
+    tokens = training_tokens(docs, before)
+    tokens.annotated_spans = spans
     for component in ours:
         component.fit(tokens)
         if component is not ours[-1]:
@@ -57,3 +66,18 @@ def _as_doc(nlp: Language, item: str | Doc) -> Doc:
     if not isinstance(item, (str, Doc)):
         raise InputError(f"fit takes strings or Docs, not {type(item).__name__}")
     return nlp.make_doc(item) if isinstance(item, str) else item
+
+
+def _own_spans(docs: list[Doc], components: list[Component]) -> np.ndarray:
+    """[spans, 2] the start and end of each, counted through all the Docs."""
+    if not any(isinstance(c, ConstituencyParser) and c.learns_from_brackets for c in components):
+        raise InputError("only a PCFG or CCM learns from annotated brackets; try the config pcfg")
+    firsts = accumulate(map(len, docs), initial=0)
+    spans = [
+        (first + span.start, first + span.end)
+        for doc, first in zip(docs, firsts)
+        for span in constituents.users_spans(doc)
+    ]
+    if not spans:
+        raise InputError("the annotated sentences have no brackets of your own")
+    return np.array(spans)

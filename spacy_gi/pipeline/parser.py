@@ -1,5 +1,6 @@
 """What the dependency and constituency components share."""
 
+from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,6 +11,7 @@ from ..annotations.tokens import LAYERS, Tokens
 from ..corpus import Corpus
 from ..errors import InputError, check_range
 from ..forms import fold
+from ..models import habits
 from ..models.base import TreeModel
 from ..training.em import EM
 from ..training.workers import chunks, mapper
@@ -37,26 +39,34 @@ class Parser(Component):
 
     @property
     def summary(self) -> str:
-        source = (
-            f"{self.layer} of {self.learnt['words']:,} words"
-            if self.model.reads_tags
-            else "no data"
-        )
-        return f"{type(self.model).__name__} from {source}, with no trees"
+        name, trees = type(self.model).__name__, self.learnt["annotated_trees"]
+        if self.model.is_baseline:
+            return f"{name}, which learns nothing"
+        source = self.layer if self.model.reads_tags else "the forms"
+        supervision = f"brackets in {trees:,} sentences" if trees else "no trees"
+        return f"{name} from {source} of {self.learnt['words']:,} words, with {supervision}"
+
+    @abstractmethod
+    def _habits(self, model: TreeModel, sample: Corpus) -> dict[str, Any]:
+        """What `inspect` is to show of a trained model, from its analyses of a sample."""
+
+    def _training_corpus(self, model: TreeModel, tokens: Tokens, field: str) -> Corpus:
+        return _corpus(tokens, field, np.flatnonzero(tokens.is_word))
 
     def _fit(self, model: TreeModel, tokens: Tokens) -> dict[str, Any]:
         tagged = [field for field in ("POS", "TAG") if tokens.has_tags(field)]
         field = tagged[0] if tagged else "CLASS" if tokens.columns["CLASS"].any() else "ORTH"
-        corpus = _corpus(tokens, field, np.flatnonzero(tokens.is_word))
-        history = self.training.train(model, corpus, self.seed, self.threads)
-        words = int(corpus.starts[-1])
-        return {
+        corpus = self._training_corpus(model, tokens, field)
+        learnt = {
+            "history": self.training.train(model, corpus, self.seed, self.threads),
             "layer": field,
             "shown": tokens.source_of(field),
-            "annotated_trees": 0,
-            "words": words,
-            "history": history,
+            "annotated_trees": int(corpus.is_bracketed.sum()),
+            "words": int(corpus.starts[-1]),
         }
+        if not model.is_baseline:
+            learnt |= self._habits(model, habits.sample(corpus, self.max_length, self.seed))
+        return learnt
 
     def _words(self, tokens: Tokens) -> tuple[np.ndarray, Corpus]:
         """The tokens that go in the chart, and their corpus."""
@@ -71,23 +81,18 @@ class Parser(Component):
                 )
         return words, _corpus(tokens, field, words)
 
-    def _decode(
-        self, pieces: Corpus, decode: Callable[[Corpus], tuple[np.ndarray, np.ndarray]]
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Gather, chunk by chunk, pairs of words [pairs, 2] and their posteriors [pairs]."""
+    def _decode(self, pieces: Corpus, decode: Callable[[Corpus], tuple]) -> list[np.ndarray]:
+        """Decode chunk by chunk, and join the arrays. The first is of pairs of words [pairs, 2]."""
 
-        def run(chunk: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-            pairs, posteriors = decode(pieces.take(chunk))
-            return pieces.word_indices(chunk)[pairs], posteriors
+        def run(chunk: np.ndarray) -> list[np.ndarray]:
+            pairs, *others = decode(pieces.take(chunk))
+            return [pieces.word_indices(chunk)[pairs], *others]
 
         parts = chunks(pieces.lengths)
         if len(parts) == 1:
-            pairs, posteriors = decode(pieces)
-        else:
-            with mapper(self.threads, len(parts)) as each:
-                found = [(np.empty((0, 2), np.int64), np.empty(0)), *each(run, parts)]
-            pairs, posteriors = map(np.concatenate, zip(*found))
-        return pairs, posteriors.clip(0.0, 1.0)
+            return list(decode(pieces))
+        with mapper(self.threads, len(parts)) as each:
+            return list(map(np.concatenate, zip(*each(run, parts))))
 
 
 def _corpus(tokens: Tokens, field: str, words: np.ndarray) -> Corpus:

@@ -9,7 +9,9 @@ from ..bracketing import category_label
 from ..models.base import ClassModel
 from ..models.classes.exchange import ExchangeClasses
 from ..models.classes.feature_hmm import FeatureHMM
+from ..models.constituents.from_heads import SpansFromHeads
 from ..models.constituents.grammars import GrammarModel
+from ..models.constituents.phrases import NO_CATEGORY
 from ..pipeline.component import Component
 from ..pipeline.constituency import ConstituencyParser
 from ..pipeline.dependency import DependencyParser
@@ -75,9 +77,13 @@ def _categories(parser: ConstituencyParser) -> Iterator[str]:
     grammar = next((run for run in parser.runs if isinstance(run, GrammarModel)), None)
     found = parser.learnt.get("phrases", [])
     if found:
-        yield "Categories, with their share of the phrases." if grammar else "No categories."
+        labelled = any(entry["category"] != NO_CATEGORY for entry in found)
+        yield "Categories, with their share of the phrases." if labelled else "No categories."
     for entry in found:
         yield f"  {category_label(entry['category'])}  {entry['share']:.1%}"
+        if isinstance(parser.model, SpansFromHeads):
+            tags = ["a rare tag", *parser.model.parameters["tags"]]
+            yield f"    head:     {tags[entry['category']]}"
         if grammar:
             yield f"    rules:    {_rules(grammar, entry['category']) or 'all rare'}"
         yield f"    phrases:  {' | '.join(entry['phrases'])}"

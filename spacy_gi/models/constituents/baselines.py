@@ -27,7 +27,7 @@ class Branching(SpanModel):
     punctuation: branch within each stretch between punctuation marks, then over the stretches.
     """
 
-    reads_tags = False
+    reads_tags, is_baseline = False, True
 
     direction: Literal["right", "left"] = "right"
     punctuation: bool = True
@@ -48,7 +48,7 @@ class Branching(SpanModel):
 class RandomBrackets(SpanModel):
     """The best binary tree under independent random span scores."""
 
-    reads_tags = False
+    reads_tags, is_baseline = False, True
 
     def initialise(self, corpus: Corpus, seed: int) -> None:
         self.parameters["seed"] = seed

@@ -1,6 +1,5 @@
 """The product of the DMV and the CCM (Klein and Manning 2004)."""
 
-from copy import copy
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -33,11 +32,8 @@ class DMVxCCM(ArcModel, EMModel, PhraseDecoder):
     ccm: ConstituentContext = field(default_factory=CCM)
 
     @property
-    def parts(self) -> tuple[DMV, ConstituentContext]:
-        """The parts, reading and writing this model's parameters."""
-        dmv, ccm = copy(self.dmv), copy(self.ccm)
-        dmv.parameters, ccm.parameters = self.parameters["dmv"], self.parameters["ccm"]
-        return dmv, ccm
+    def factors(self) -> tuple[DMV, ConstituentContext]:
+        return self.as_part("dmv", self.dmv), self.as_part("ccm", self.ccm)
 
     @property
     def is_monotonic(self) -> bool:
@@ -45,17 +41,17 @@ class DMVxCCM(ArcModel, EMModel, PhraseDecoder):
 
     def initialise(self, corpus: Corpus, seed: int) -> None:
         self.parameters.update(dmv={}, ccm={})
-        for part in self.parts:
+        for part in self.factors:
             part.initialise(corpus, seed)
 
     def encode(self, corpus: Corpus) -> joint.Sentences:
         if corpus.lengths.max() > MAX_LENGTH:
             raise InputError(f"DMVxCCM needs a max_length of at most {MAX_LENGTH}")
-        dmv, ccm = self.parts
+        dmv, ccm = self.factors
         return joint.Sentences(dmv.encode(corpus), ccm.encode(corpus))
 
     def _sum(self, sentences: joint.Sentences, posteriors: bool) -> joint.Expectation:
-        dmv, ccm = self.parts
+        dmv, ccm = self.factors
         return joint.expect(dmv.grammar, ccm.parameters["odds"], sentences, posteriors=posteriors)
 
     def expect(self, encoded: joint.Sentences) -> Statistics:
@@ -63,12 +59,12 @@ class DMVxCCM(ArcModel, EMModel, PhraseDecoder):
         return Statistics(found.log_z.sum(), (found.span_counts, *found.arc_counts))
 
     def maximise(self, counts: tuple[np.ndarray, ...]) -> None:
-        dmv, ccm = self.parts
+        dmv, ccm = self.factors
         ccm.maximise(counts[:1])
         dmv.maximise(counts[1:])
 
     def penalty(self) -> float:
-        return sum(part.penalty() for part in self.parts)
+        return sum(part.penalty() for part in self.factors)
 
     def posteriors(self, corpus: Corpus) -> np.ndarray:
         return self._sum(self.encode(corpus), posteriors=True).arc_posteriors

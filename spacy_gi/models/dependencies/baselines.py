@@ -23,7 +23,7 @@ def certain_heads(heads: np.ndarray, layout: Layout) -> np.ndarray:
 class Chain(ArcModel):
     """Each word's `head` is the next word, or the previous one."""
 
-    reads_tags = False
+    reads_tags, is_baseline = False, True
 
     head: Literal["next", "previous"] = "next"
 
@@ -40,7 +40,7 @@ class Chain(ArcModel):
 class RandomHeads(ArcModel):
     """The best projective tree under independent random arc scores."""
 
-    reads_tags = False
+    reads_tags, is_baseline = False, True
 
     def initialise(self, corpus: Corpus, seed: int) -> None:
         self.parameters["seed"] = seed
