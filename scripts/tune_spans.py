@@ -15,7 +15,8 @@ from spacy_gi.charts.layout import Layout
 from spacy_gi.corpus import Layer
 from spacy_gi.models import defaults
 from spacy_gi.models.constituents import span_cues
-from spacy_gi.models.constituents.from_heads import SpansFromHeads, span_posteriors
+from spacy_gi.models.constituents.bias import span_posteriors
+from spacy_gi.models.constituents.from_heads import SpansFromHeads
 from spacy_gi.training.em import EM
 
 DEV_WORDS, MAX_LENGTH = 9_000, 40

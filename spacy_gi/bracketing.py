@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from .forms import is_punctuation
@@ -69,6 +70,7 @@ def embedding_depth(extents: Iterable[tuple[int, int]]) -> int:
     return deepest
 
 
+@lru_cache(maxsize=2**16)
 def escape(text: str) -> str:
     return re.sub(r"\s", "_", text).replace("(", "-LRB-").replace(")", "-RRB-")
 

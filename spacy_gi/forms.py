@@ -68,11 +68,13 @@ def is_punctuation(form: str) -> bool:
     return bool(kind(form) & Kind.PUNCTUATION.value)
 
 
+@lru_cache(maxsize=2**16)
 def fold(form: str) -> str:
     """The key under which spellings that differ only in case or Unicode form are one word."""
     return unicodedata.normalize("NFC", form.casefold())
 
 
+@lru_cache(maxsize=2**16)
 def suffix(word: str, letters: int) -> str:
     """The end of a word. Accents and the parts of a Hangul syllable count as letters."""
     return unicodedata.normalize("NFD", word)[-letters:]

@@ -2,6 +2,7 @@
 
 import struct
 from bisect import bisect_left
+from operator import attrgetter
 
 import numpy as np
 import srsly
@@ -12,6 +13,7 @@ from ..errors import InputError
 from . import marks
 
 KEY = "gi"
+_FIELDS = attrgetter("id", "kb_id", "label", "start", "end", "start_char", "end_char")
 STALE = "the Doc was retokenised after its constituents were found; parse it again"
 
 
@@ -37,15 +39,15 @@ def write_brackets(doc: Doc, brackets: list[Bracket], spans: list[Span] | None =
 
 
 def _stored(doc: Doc) -> list[tuple]:
-    """(id, kb id, label, start, end, start character, end character, confidence or None).
-
-    These come from the group's bytes, since after retokenising its Spans may be out of range.
-    """
+    """(id, kb id, label, start, end, start character, end character, confidence or None)."""
     if KEY not in doc.spans.data:
         return []
     guesses = {(a, b): p for a, b, p, guess in marks.read(doc, "SPANS").tolist() if guess}
-    packed = srsly.msgpack_loads(doc.spans[KEY].to_bytes())["spans"]
-    rows = [struct.unpack(">QQQllll", span) for span in packed]
+    try:
+        rows = list(map(_FIELDS, doc.spans[KEY]))
+    except IndexError:  # after retokenising, only the group's bytes still have all its spans
+        packed = srsly.msgpack_loads(doc.spans[KEY].to_bytes())["spans"]
+        rows = [struct.unpack(">QQQllll", span) for span in packed]
     ours = {label for label in {row[2] for row in rows} if is_induced(doc.vocab.strings[label])}
     return [(*row, guesses.get(row[5:]) if row[2] in ours else None) for row in rows]
 

@@ -17,7 +17,7 @@ _CHARTS = crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob(
 unsigned: Any = np.uint64
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, **options: Any) -> Function:
     """Compile on first call, to run without the GIL, with IEEE division and a disk cache.
 
     Kernels stay serial: numba's own thread pool does not survive the fork in `nlp.pipe`.
@@ -26,11 +26,16 @@ def kernel(function: Function) -> Function:
     # under the function's name. So the name carries a checksum of all that the kernel may use.
     source = Path(function.__code__.co_filename).read_bytes()
     function.__qualname__ += f"_{crc32(source, _CHARTS):x}"
-    options = {"nogil": True, "error_model": "numpy"}
+    options.update(nogil=True, error_model="numpy")
     try:
         return numba.njit(cache=True, **options)(function)
     except RuntimeError:  # numba found no folder that it may write to
         return numba.njit(**options)(function)
+
+
+def summing_kernel(function: Function) -> Function:
+    """A kernel whose sums the compiler may reorder, which lets it vectorise dot products."""
+    return kernel(function, fastmath={"reassoc", "contract"})
 
 
 class _CompileNotice(event.Listener):

@@ -1,6 +1,7 @@
 """How MISC marks a guess: `GiHead=3|GiHeadConf=0.92`, and so on for each column that we fill."""
 
 import re
+from functools import lru_cache
 from urllib.parse import quote, unquote
 
 ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(10)
@@ -27,15 +28,23 @@ def _confidence(text: str) -> float:
 
 def with_marks(cells: list[str], guesses: dict[str, float], word_class: int | None) -> str:
     """MISC with marks for these guesses in place of any earlier marks."""
-    items = cells[MISC].split("|")
-    kept = [item for item in items if item.partition("=")[0] not in _OURS]
-    if not guesses and kept == items:
+    if not guesses and "Gi" not in cells[MISC]:
         return cells[MISC]
-    kept = [item for item in kept if item.strip() not in ("", "_")]
-    if word_class is not None:
-        kept.append(f"GiClass={word_class}")
-    for name, key in _KEYS.items():
+    ours = [] if word_class is None else [f"GiClass={word_class}"]
+    for name, column in COLUMNS.items():
         if name in guesses:
-            value = re.sub(r"[|%=\s]", lambda match: quote(match[0]), cells[COLUMNS[name]])
-            kept.append(f"{key}={value}|{key}Conf={guesses[name]:.3f}")
-    return "|".join(kept) or "_"
+            ours.append(f"{_mark(name, cells[column])}{guesses[name]:.3f}")
+    return "|".join([*_users_items(cells[MISC]), *ours]) or "_"
+
+
+@lru_cache(maxsize=2**10)
+def _users_items(misc: str) -> tuple[str, ...]:
+    items = (item for item in misc.split("|") if item.strip() not in ("", "_"))
+    return tuple(item for item in items if item.partition("=")[0] not in _OURS)
+
+
+@lru_cache(maxsize=2**12)
+def _mark(name: str, value: str) -> str:
+    """A mark up to its confidence."""
+    escaped = re.sub(r"[|%=\s]", lambda match: quote(match[0]), value)
+    return f"{_KEYS[name]}={escaped}|{_KEYS[name]}Conf="

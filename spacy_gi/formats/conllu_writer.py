@@ -3,7 +3,6 @@
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import count
 
 from ..bracketing import Bracket
@@ -32,18 +31,16 @@ def write(records: Iterable[Record]) -> Iterator[str]:
 def _without_spaces(
     words: list[Word], positions: range, brackets: list[Bracket]
 ) -> tuple[list[Word], list[Bracket]]:
-    """One sentence, renumbered from 0. CoNLL-U has no whitespace tokens."""
+    """One sentence, its words renumbered in place from 0. CoNLL-U has no whitespace tokens."""
     kept = [i for i in positions if not words[i].form.isspace()]
     number = {position: new for new, position in enumerate(kept)}
-    sentence = [
-        replace(
-            words[i],
-            form=" ".join(words[i].form.split()),
-            space_after=words[i].space_after or i + 1 not in number,
-            head=number.get(words[i].head),  # type: ignore[arg-type]
+    sentence = [words[i] for i in kept]
+    for i, word in zip(kept, sentence):
+        word.form, word.space_after = (
+            " ".join(word.form.split()),
+            word.space_after or i + 1 not in number,
         )
-        for i in kept
-    ]
+        word.head = None if word.head is None else number.get(word.head)
     moved = [
         b._replace(start=bisect_left(kept, b.start), end=bisect_left(kept, b.end)) for b in brackets
     ]

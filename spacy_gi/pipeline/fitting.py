@@ -26,8 +26,8 @@ def fit(
 ) -> Language:
     """Train the spacy_gi components of `nlp` in place, and return it.
 
-    They learn from the words, tags and sentence boundaries. Trees on `texts_or_docs` are never read, and
-    the Docs are not changed. The input is read once, so it may be a generator.
+    They learn from the words, tags and sentence boundaries. Trees on `texts_or_docs` are never
+    read, and its Docs are not changed. It is read once, so it may be a generator.
 
     annotated: more Docs, whose own spans in `doc.spans["gi"]` guide the EM of a PCFG or CCM.
     lexicon: the UPOS of some words, from which gi_tagger guesses that of the rest.

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import cache
+from itertools import groupby
 
 import spacy
 from spacy.language import Language
@@ -18,12 +19,13 @@ JOINERS = ":.!?/_·‧*" + "׳״"
 @cache
 def _marks() -> str:
     """A pattern for the next punctuation token in a string without spaces."""
-    marks = "".join(filter(is_mark, map(chr, range(0x20000))))  # later planes have none
+    runs = (list(run) for kept, run in groupby(map(chr, range(0x20000)), is_mark) if kept)
+    marks = "".join(f"{re.escape(run[0])}-{re.escape(run[-1])}" for run in runs)  # none lie beyond
 
     def any_of(characters: str) -> str:
         return f"[{re.escape(characters)}]"
 
-    mark, letter = any_of(marks), f"[^{re.escape(marks)}]"
+    mark, letter = f"[{marks}]", f"[^{marks}]"
     edge = any_of(APOSTROPHES + HYPHENS + "׳")
     part_of_a_word = [
         f"(?<={letter}){edge}(?!(?<=-)-)",  # k'iche', ŋa-, but not a dash typed as --

@@ -124,7 +124,7 @@ class ClassStatistics:
             np.bincount(words, corpus.after_pause) >= np.bincount(words, corpus.before_pause)
         )[words]
         profiles, tagged = {}, {tag: known == number for number, tag in enumerate(UPOS)}
-        for tag in "NOUN", "VERB", "ADJ", "ADV", "NUM", "PRON", "AUX":
+        for tag in "NOUN", "VERB", "ADJ", "ADV", "PRON", "AUX":
             profiles[f"has_{tag}"] = np.log1p(2 * self.total(tagged[tag] / self.frequencies))
         for tag in "NOUN", "VERB", "ADJ", "AUX":
             profiles[f"like_{tag}"] = self.likeness(tagged[tag] / self.frequencies, enough=1)
@@ -132,7 +132,7 @@ class ClassStatistics:
             right, left = tagged[tag] & looks_right, tagged[tag] & ~looks_right
             profiles[f"hosts_{tag}"] = self.lift(corpus.previous(right) | corpus.following(left))
             profiles[f"behind_{tag}"] = self.lift(corpus.previous(left) | corpus.following(right))
-        for tag in "NOUN", "VERB", "ADJ", "ADV", "NUM":
+        for tag in "NOUN", "VERB", "ADV", "NUM":
             beside = corpus.previous(tagged[tag]) | corpus.following(tagged[tag])
             profiles[f"beside_{tag}"] = self.lift(beside)
         return profiles

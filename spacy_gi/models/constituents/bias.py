@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...charts import spans
 from ...charts.kernel import kernel
 from ...charts.layout import Layout
 from ...corpus import Corpus
@@ -20,6 +21,12 @@ def span_bias(corpus: Corpus, layout: Layout, punctuation: bool, barred: float =
         _penalise(bias, corpus.opens, corpus.closes, layout.starts, layout.cells)
     bias[barred_spans(corpus, layout)] = barred
     return bias
+
+
+def span_posteriors(weights: np.ndarray, layout: Layout) -> np.ndarray:
+    """For a square array of the spans' weights."""
+    sentences = spans.Sentences(layout, np.zeros((len(weights), 2), np.int32), weights)
+    return spans.expect(np.ones(1), sentences, posteriors=True).posteriors
 
 
 @kernel

@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...charts import hmm, spans
+from ...charts import hmm
 from ...charts.hmm import HMM
 from ...charts.layout import Layout
 from ...corpus import Corpus, numbered
 from ...errors import check_range
 from ..base import SpanModel
 from ..constraints import barred_spans
-from .bias import span_bias
+from .bias import span_bias, span_posteriors
 from .phrases import PhraseDecoder, Phrases
 
 # A word begins a chunk, is inside one, or is outside all; STOP stands before and after a sequence.
@@ -116,5 +116,4 @@ class CascadedChunker(SpanModel, PhraseDecoder):
         layout = Layout.of(corpus.lengths)
         brackets = np.concatenate([corpus.given_brackets, self.phrases(corpus).spans])
         bias = span_bias(replace(corpus, given_brackets=brackets), layout, self.punctuation)
-        sentences = spans.Sentences(layout, np.zeros((len(bias), 2), np.int32), bias)
-        return spans.expect(np.ones(1), sentences, posteriors=True).posteriors
+        return span_posteriors(bias, layout)

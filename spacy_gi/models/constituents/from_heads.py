@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from ...charts import spans
 from ...charts.kernel import kernel
 from ...charts.layout import Layout
 from ...corpus import Corpus
@@ -14,7 +13,7 @@ from ..base import ArcModel, SpanModel, TreeModel
 from ..defaults import read_table
 from ..dependencies.dmv import DMV
 from . import span_cues
-from .bias import span_bias
+from .bias import span_bias, span_posteriors
 from .phrases import PhraseDecoder, Phrases, of_greatest_sum
 
 
@@ -78,12 +77,6 @@ class SpansFromHeads(SpanModel, PhraseDecoder):
         return span_posteriors(
             np.exp(scores) * span_bias(corpus, layout, punctuation=False), layout
         )
-
-
-def span_posteriors(weights: np.ndarray, layout: Layout) -> np.ndarray:
-    """For a square array of the spans' weights."""
-    sentences = spans.Sentences(layout, np.zeros((len(weights), 2), np.int32), weights)
-    return spans.expect(np.ones(1), sentences, posteriors=True).posteriors
 
 
 @kernel

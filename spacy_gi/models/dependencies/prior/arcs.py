@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ....charts.dependency import LEFT, RIGHT
-from ....charts.kernel import kernel, unsigned
+from ....charts.kernel import summing_kernel, unsigned
 from ....charts.layout import Layout
 from ....corpus import Corpus
 from ....forms import Kind
@@ -59,7 +59,7 @@ def cue_values(words: Words, layout: Layout) -> np.ndarray:
     return values
 
 
-@kernel
+@summing_kernel
 def _score(weights: np.ndarray, words: Words, layout: Layout, values: np.ndarray) -> np.ndarray:
     tags, roles, stretches, pauses, depths, cues, ends = words
     starts, cells, _ = layout
