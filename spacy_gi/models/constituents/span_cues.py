@@ -11,7 +11,7 @@ import numpy as np
 from ...charts.kernel import kernel
 from ...charts.layout import Layout
 from ...corpus import Corpus, numbered
-from ..dependencies.prior import from_classes
+from ..dependencies.prior import from_classes, from_upos
 from .baselines import Branching
 
 # With e the expected number of the span's words, less one, whose head is outside it, and l and t
@@ -33,21 +33,30 @@ SPAN_CUES = (
 def learn(corpus: Corpus, tags: np.ndarray, size: int) -> dict[str, Any]:
     """The statistics of tags and of word pairs, and the branching direction."""
     classes, order = from_classes.learn(corpus, tags, size)
-    # A text branches to the left if its common words close stretches and its verbs come last.
-    rightward = order["common_first"] + 0.3 * order["function_first"] - order["verb_last"] + 0.3
     index = numbered(corpus.folded.commonest(min_count=2))
     words = corpus.folded.encode(index).astype(np.int64)
     pairs = corpus.previous(words) * (len(index) + 1) + words
     pairs, counts = np.unique(pairs * (words > 0) * (pairs > len(index)), return_counts=True)
     return {
         "classes": classes,
-        "direction": "right" if rightward > 0 else "left",
+        "direction": "left" if _branches_left(corpus, tags, size, order) else "right",
         "words": index,
         "counts": np.concatenate([[1], np.bincount(words, minlength=1)[1:]]),
         "pairs": pairs,
         "pair_counts": counts * (pairs > 0),
         "size": len(words),
     }
+
+
+def _branches_left(corpus: Corpus, tags: np.ndarray, size: int, order: dict[str, Any]) -> bool:
+    """Signs are verbs that come last, common words that close stretches, and much inflection."""
+    if corpus.universal:
+        _, order = from_upos.learn(corpus, tags, size)
+        return order["verb_last"] + order["postpositions"] > 0.6
+    rare = (corpus.folded.counts()[corpus.folded.values] <= 2).mean()
+    inflection = np.tanh(8 * (rare * (len(tags) / 25_000) ** 0.25 - 0.27))
+    leftward = order["verb_last"] - order["common_first"] - 0.3 * order["function_first"]
+    return leftward + 0.4 * inflection > 0.45
 
 
 def edge_cues(learnt: dict[str, Any], corpus: Corpus, tags: np.ndarray) -> dict[str, np.ndarray]:

@@ -60,9 +60,7 @@ class DMV(ArcModel, EMModel):
         heads, symbols = self._head_symbols(corpus, tags)
         ones = Grammar(np.ones(size), np.ones((symbols, 2, size, 2)), np.ones((symbols, 2, 2)))
         if self.start == "harmonic":
-            layout = Layout.of(corpus.lengths)
-            sentences = Sentences(layout, heads, tags, 1.0 / np.maximum(layout.distances(), 1))
-            self.maximise(dependency.expect(ones, sentences).counts)
+            self.maximise(_harmonic_counts(ones, heads, tags, Layout.of(corpus.lengths)))
         else:
             rng, noise = np.random.default_rng(seed), self.start == "random"
             self.maximise(tuple(noise * rng.exponential(table) for table in ones))
@@ -138,6 +136,23 @@ class DMV(ArcModel, EMModel):
         power = self.grammar_weight if self.universal_prior else 1.0
         grammar = Grammar(*(table**power for table in self.grammar))
         return dependency.expect(grammar, self.encode(corpus), posteriors=True).posteriors
+
+
+def _harmonic_counts(ones: Grammar, heads: np.ndarray, tags: np.ndarray, layout: Layout) -> Grammar:
+    """Each word gives 1/n to the root, and shares the rest among heads by their nearness.
+
+    How often a head stops comes from the trees under those same weights.
+    """
+    h, a = layout.pairs()
+    nearness, lengths = 1.0 / np.maximum(abs(h - a), 1), np.diff(layout.starts)
+    _, attach, stop = dependency.expect(ones, Sentences(layout, heads, tags, nearness)).counts
+    nearness[h == a], to_root = 0.0, 1.0 / lengths.repeat(lengths)
+    shares = nearness * ((1 - to_root) / np.bincount(a, nearness).clip(1e-9))[a]
+    choose = np.zeros(attach.shape[:3])
+    np.add.at(choose, (heads[h], 1 * (a > h), tags[a]), shares)
+    choose /= choose.sum(axis=2, keepdims=True).clip(1e-9)
+    root = np.bincount(tags, to_root, len(ones.root))
+    return Grammar(root, choose[..., None] * attach.sum(axis=2, keepdims=True), stop)
 
 
 def _sprawl(corpus: Corpus, layout: Layout) -> np.ndarray:

@@ -104,4 +104,4 @@ def _pagerank(role: np.ndarray, rules: np.ndarray, content: np.ndarray) -> np.nd
                     passed[h] += DAMPING * rank[a] / exits[a]
         for word in range(n):
             rank[word] = passed[word] + kept * restart[word]
-    return rank
+    return np.rint(rank * 1e9)  # so that like words tie, and keep their reading order
