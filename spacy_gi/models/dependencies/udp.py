@@ -34,8 +34,9 @@ class UDP(ArcModel):
         super().initialise(corpus, seed)
         tags = self.tag_symbols(corpus)
         role_of = prior.roles_of_tags(corpus, tags, len(self.parameters["tags"]) + 1)
+        # A determiner counts as a nominal, or articles would hide a language's prepositions.
         adposition, nominal = (
-            members(names)[role_of[tags]] for names in ("ADP", "NOUN PROPN PRON")
+            members(names)[role_of[tags]] for names in ("ADP", "NOUN PROPN PRON DET")
         )
         before, after = (
             np.sum(adposition & beside(nominal)) for beside in (corpus.following, corpus.previous)
