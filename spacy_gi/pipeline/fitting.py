@@ -51,7 +51,7 @@ def fit(
     first_parser = next((pipe for pipe in ours if isinstance(pipe, Parser)), ours[-1])
     before = list(takewhile(lambda pipe: pipe is not first_parser, pipes))
     bracketed = [_as_doc(nlp, item) for item in annotated or ()]
-    spans = np.empty((0, 2), np.int64) if annotated is None else _own_spans(bracketed, ours)
+    spans = _own_spans(bracketed, ours) if bracketed else np.empty((0, 2), np.int64)
     docs = chain(bracketed, (_as_doc(nlp, item) for item in texts_or_docs))
     tokens = training_tokens(docs, before)
     tokens.annotated_spans = spans

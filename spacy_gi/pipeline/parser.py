@@ -29,6 +29,8 @@ class Parser(Component):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if not isinstance(self.training, EM):
+            raise InputError(f'{self.name}: training must be a block with @misc = "spacy_gi.EM.v1"')
         check_range(self, 2, 500, max_length=self.max_length)
         check_range(self, 0, threads=self.threads)
 

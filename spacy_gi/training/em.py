@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..corpus import Corpus
-from ..errors import check_range
+from ..errors import InputError, check_range
 from ..models.base import EMModel, TreeModel
 from .e_step import EStep
 from .progress import ProgressBar
@@ -35,6 +35,8 @@ class EM:
 
     def __post_init__(self) -> None:
         check_range(self, 0, iterations=self.iterations, tolerance=self.tolerance or 0)
+        if self.e_step is not None and not hasattr(self.e_step, "start"):
+            raise InputError('EM: e_step must be a block such as @misc = "spacy_gi.ArcEStep.v1"')
         check_range(self, 1, max_words=self.max_words)
         check_range(self, 1, 200, max_length=self.max_length)
 

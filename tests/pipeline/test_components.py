@@ -105,6 +105,8 @@ def test_untrained(name):
 @pytest.mark.parametrize(
     ("config", "message"),
     [
+        ({"training": 3}, "training must be a block"),
+        ({"training": {"e_step": 3}}, "e_step must be a block"),
         ({"max_length": 0}, "max_length must be from 2"),
         ({"model": {"smoothing": -1.0}}, "smoothing must be"),
         ({"training": {"iterations": -1}}, "iterations must be at least 0"),
