@@ -66,7 +66,10 @@ def make_dependency(
     assigns=["doc.spans", "token.is_sent_start"],
     default_config={
         **_PARSER_DEFAULTS,
-        "model": {"@architectures": "spacy_gi.SpansFromHeads.v1"},
+        "model": {
+            "@architectures": "spacy_gi.SpansFromHeads.v1",
+            "heads": {"@architectures": "spacy_gi.DMV.v1"},
+        },
         "scorer": {"@scorers": "spacy_gi.BracketScorer.v1"},
     },
     default_score_weights={"gi_sentence_f1": 0.0},

@@ -1,6 +1,6 @@
 """gi_tagger: induced word classes, and the user's tags where they are missing."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -14,15 +14,14 @@ from spacy.vocab import Vocab
 from ..annotations import marks
 from ..annotations.tokens import LAYERS, Tokens
 from ..corpus import Corpus, Layer
-from ..errors import InputError
-from ..forms import as_upos, fold
+from ..forms import fold
 from ..models.base import ClassModel, Vectors
 from ..models.classes.exchange import ExchangeClasses
-from ..models.classes.lexicon import commonest_tags, guess_the_rest, look_up
+from ..models.classes.lexicon import look_up
 from ..models.classes.predictor import TagPredictor
+from . import upos
 from .component import Component
 
-FEW_TAGS = 300  # tagged words; fewer are spread by their classes, as a lexicon's are
 CLUSTERINGS = (16, 24, 48)  # sizes of the further sets of classes that spread a lexicon
 
 
@@ -55,11 +54,7 @@ class Tagger(Component):
         self, lexicon: Mapping[str, str] | None, tag_map: Mapping[str, str] | None
     ) -> None:
         """Set what the next `fit` knows of UPOS."""
-        tables = [dict(sorted(table.items())) if table else {} for table in (lexicon, tag_map)]
-        for key, tag in (entry for table in tables for entry in table.items()):
-            if not as_upos(str(tag)):
-                raise InputError(f"{key!r} is given the tag {tag!r}, which is not a UPOS tag")
-        self.lexicon, self.tag_map = ({key: as_upos(tag) for key, tag in t.items()} for t in tables)
+        self.lexicon, self.tag_map = upos.checked_table(lexicon), upos.checked_table(tag_map)
 
     def initialize(
         self,
@@ -90,17 +85,14 @@ class Tagger(Component):
             "tag_map": self.tag_map,
             "predictors": {},
         }
-        own_tags = tokens.layer("TAG")[tokens.is_word].commonest() if self.tag_map else []
-        mapped = look_up(self.tag_map, Layer.of(own_tags))
-        learnt["unmapped"] = [tag for tag, i in zip(own_tags, mapped.values) if not mapped.names[i]]
-        if self.tag_map and learnt["unmapped"] == own_tags:
-            raise InputError("the training text has none of the tag map's tags")
-        if self.lexicon and not look_up(self.lexicon, text.words).commonest():
-            raise InputError("the training text has none of the lexicon's words")
+        learnt["unmapped"] = upos.unmapped_tags(tokens, self.tag_map) if self.tag_map else []
 
         examples = {}
         if self.lexicon or self.tag_map or tokens.has_tags("POS"):
-            examples["POS"], learnt["rough"] = self._upos_examples(tokens, text, classes)
+            tags, enough = upos.known_tags(tokens, self.lexicon, self.tag_map)
+            if not enough:
+                tags = upos.with_guesses(tokens, tags, [classes, *self._more_classes(text)])
+            examples["POS"], learnt["rough"] = tags[words], not enough
         if tokens.has_tags("TAG"):
             examples["TAG"] = tokens.layer("TAG")[words]
         for column, tags in examples.items():
@@ -109,27 +101,11 @@ class Tagger(Component):
             learnt["predictors"][column] = predictor.parameters
         return learnt
 
-    def _upos_examples(
-        self, tokens: Tokens, text: Corpus, classes: np.ndarray
-    ) -> tuple[Layer, bool]:
-        """The UPOS to learn from, for each token of `text`, and whether much was guessed."""
-        tagged = tokens.layer("POS").otherwise(look_up(self.tag_map, tokens.layer("TAG")))
-        is_word, kept = tokens.is_word, ~tokens.is_space
-        tags = tagged.otherwise(look_up(self.lexicon, tokens.words))
-        if tagged[is_word].is_set.sum() >= FEW_TAGS or tags[is_word].is_set.all():
-            return tags[kept], False
-        seen = commonest_tags(tokens.words[tagged.is_set], tagged[tagged.is_set], FEW_TAGS)
-        tags = tags.otherwise(look_up(seen, tokens.words))
-        clusterings = [classes]
+    def _more_classes(self, text: Corpus) -> Iterator[np.ndarray]:
         for size in CLUSTERINGS:
             model = ExchangeClasses(size)
             model.fit(text, self.seed + size, self._vectors)
-            clusterings.append(model.predict(text, self._vectors))
-        corpus = replace(tokens.corpus("POS", np.flatnonzero(is_word)), tags=tags[is_word])
-        guessed = guess_the_rest(corpus, [found[is_word[kept]] for found in clusterings])
-        values = np.full(len(tokens), guessed.names.index("PUNCT"))
-        values[is_word] = guessed.values
-        return tags.otherwise(Layer(values, guessed.names))[kept], True
+            yield model.predict(text, self._vectors)
 
     def prepare(self, tokens: Tokens) -> None:
         tokens.rough_upos = self.learnt.get("rough", False)

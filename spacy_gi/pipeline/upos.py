@@ -1,0 +1,60 @@
+"""Where a training text's UPOS comes from: its own tags, a tag map, a lexicon, and guesses."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from ..annotations.tokens import Tokens
+from ..corpus import Layer
+from ..errors import InputError
+from ..forms import as_upos
+from ..models.classes.lexicon import commonest_tags, guess_the_rest, look_up
+
+FEW_TAGS = 300  # tagged words; fewer are spread by their classes, as a lexicon's are
+
+
+def checked_table(table: Mapping[str, str] | None) -> dict[str, str]:
+    """A lexicon or a tag map with its tags as UD 2 writes them."""
+    entries = sorted((table or {}).items())
+    for key, tag in entries:
+        if not as_upos(str(tag)):
+            raise InputError(f"{key!r} is given the tag {tag!r}, which is not a UPOS tag")
+    return {key: as_upos(tag) for key, tag in entries}
+
+
+def unmapped_tags(tokens: Tokens, tag_map: dict[str, str]) -> list[str]:
+    """The text's own tags that a tag map lacks, commonest first."""
+    own = tokens.layer("TAG")[tokens.is_word].commonest()
+    unmapped = [
+        tag for tag, is_set in zip(own, look_up(tag_map, Layer.of(own)).is_set) if not is_set
+    ]
+    if unmapped == own:
+        raise InputError("the training text has none of the tag map's tags")
+    return unmapped
+
+
+def known_tags(
+    tokens: Tokens, lexicon: dict[str, str], tag_map: dict[str, str]
+) -> tuple[Layer, bool]:
+    """Each token's UPOS where it is known, and whether that is enough to train a predictor on."""
+    listed, is_word = look_up(lexicon, tokens.words), tokens.is_word
+    if lexicon and not listed.is_set.any():
+        raise InputError("the training text has none of the lexicon's words")
+    tagged = tokens.layer("POS").otherwise(look_up(tag_map, tokens.layer("TAG")))
+    tags = tagged.otherwise(listed)
+    if tagged[is_word].is_set.sum() >= FEW_TAGS or tags[is_word].is_set.all():
+        return tags, True
+    seen = commonest_tags(tokens.words[tagged.is_set], tagged[tagged.is_set], FEW_TAGS)
+    return tags.otherwise(look_up(seen, tokens.words)), False
+
+
+def with_guesses(tokens: Tokens, tags: Layer, clusterings: list[np.ndarray]) -> Layer:
+    """Fill the gaps in `tags`. Each clustering has a class for every token but whitespace."""
+    is_word = tokens.is_word
+    corpus = replace(tokens.corpus("POS", np.flatnonzero(is_word)), tags=tags[is_word])
+    guessed = guess_the_rest(corpus, [found[is_word[~tokens.is_space]] for found in clusterings])
+    names = [*guessed.names, "PUNCT"]
+    values = np.full(len(tokens), len(guessed.names))
+    values[is_word] = guessed.values
+    return tags.otherwise(Layer(values, names))
