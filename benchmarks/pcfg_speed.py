@@ -1,21 +1,17 @@
 """Prints the speed table of docs/phrase-structure.md, with the peer timed in the same run."""
 
-import argparse
 import sys
 import time
 import warnings
 from pathlib import Path
 
-from speed import cpu, e_step  # first, since it sets NumPy's threads
+from speed import cpu, e_step, english_folder, workload  # first: it sets NumPy's threads
 
 # isort: split
 import numpy as np
 import peers
-from treebanks import gold, of_length
 
-from spacy_gi.annotations.tokens import Tokens
 from spacy_gi.cli.tables import table
-from spacy_gi.evaluation.comparison import inputs
 from spacy_gi.models.constituents.depth_bounded import DepthBoundedPCFG
 from spacy_gi.models.constituents.pcfg import PCFG
 
@@ -47,8 +43,7 @@ def torch_struct_seconds(lengths: np.ndarray, categories: int, preterminals: int
 
 
 def ratios(english: Path) -> str:
-    tokens = Tokens(inputs(of_length(gold(english, "dev") + gold(english, "test"), 2, 40), ["POS"]))
-    corpus = tokens.corpus("POS", np.flatnonzero(tokens.is_word))
+    _, corpus = workload(english)
     small, large = (torch_struct_seconds(corpus.lengths, *sizes) for sizes in ((15, 15), (30, 60)))
     work = [
         ("PCFG E-step, 15 symbols", PCFG(15), "SentCFG, 15 + 15", small),
@@ -64,11 +59,7 @@ def ratios(english: Path) -> str:
 
 
 if __name__ == "__main__":
-    arguments = argparse.ArgumentParser(description=__doc__)
-    arguments.add_argument("data", type=Path)
-    folder = arguments.parse_args().data / "ud" / "en_ewt"
-    if not folder.is_dir():
-        sys.exit(f"error: {folder} is missing; see docs/results.md")
+    folder = english_folder(__doc__)
     print(cpu(), end="\n\n")
     try:
         print(ratios(folder))

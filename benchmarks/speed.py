@@ -61,10 +61,15 @@ def piping(nlp: Language, sentences: list[Doc], tags: list[str]) -> float:
     return seconds(lambda docs: list(nlp.pipe(docs)), lambda: [inputs(fresh, tags)])
 
 
+def workload(english: Path) -> tuple[list[Doc], Corpus]:
+    """The tagged sentences that every ratio is measured on."""
+    docs = inputs(of_length(gold(english, "dev") + gold(english, "test"), 2, 40), ["POS"])
+    tokens = Tokens(docs)
+    return docs, tokens.corpus("POS", np.flatnonzero(tokens.is_word))
+
+
 def ratios(english: Path) -> str:
-    held_out = inputs(of_length(gold(english, "dev") + gold(english, "test"), 2, 40), ["POS"])
-    tokens = Tokens(held_out)
-    corpus = tokens.corpus("POS", np.flatnonzero(tokens.is_word))
+    held_out, corpus = workload(english)
     sentences = [
         Doc(doc.vocab, [t.text for t in words], pos=[t.pos_ for t in words], sent_starts=starts)
         for doc in held_out
@@ -143,6 +148,16 @@ def waits(english: Path) -> str:
     return table(["Wall time, all cores", "Seconds"], [[k, f"{s:.2f}"] for k, s in rows.items()])
 
 
+def english_folder(description: str) -> Path:
+    """The treebank that is timed, within the command line's data folder."""
+    arguments = argparse.ArgumentParser(description=description)
+    arguments.add_argument("data", type=Path)
+    folder = arguments.parse_args().data / "ud" / "en_ewt"
+    if not folder.is_dir():
+        sys.exit(f"error: {folder} is missing; see docs/results.md")
+    return folder
+
+
 def cpu() -> str:
     info = Path("/proc/cpuinfo").read_text() if Path("/proc/cpuinfo").exists() else ""
     model = re.search(r"model name\s*: (.*)", info)
@@ -151,11 +166,7 @@ def cpu() -> str:
 
 
 if __name__ == "__main__":
-    arguments = argparse.ArgumentParser(description=__doc__)
-    arguments.add_argument("data", type=Path)
-    folder = arguments.parse_args().data / "ud" / "en_ewt"
-    if not folder.is_dir():
-        sys.exit(f"error: {folder} is missing; see docs/results.md")
+    folder = english_folder(__doc__)
     print(cpu(), end="\n\n")
     print(ratios(folder), end="\n\n", flush=True)
     print(waits(folder))

@@ -2,6 +2,7 @@
 
 import struct
 from bisect import bisect_left
+from itertools import accumulate
 from operator import attrgetter
 
 import numpy as np
@@ -60,6 +61,16 @@ def users_spans(doc: Doc) -> list[Span]:
         if confidence is None
     ]
     return [span for span in spans if span]
+
+
+def users_spans_in(docs: list[Doc]) -> tuple[list[Span], np.ndarray]:
+    """The `users_spans` of a batch, and their (start, end) [spans, 2] counted through its Docs."""
+    spans, extents = [], []
+    for doc, first in zip(docs, accumulate(map(len, docs), initial=0)):
+        for span in users_spans(doc):
+            spans.append(span)
+            extents.append((first + span.start, first + span.end))
+    return spans, np.array(extents, np.int64).reshape(-1, 2)
 
 
 def read(doc: Doc) -> list[Bracket]:

@@ -8,6 +8,7 @@ from spacy.language import Language
 
 from ..errors import InputError
 from ..files import replacing_folder
+from ..pipeline.component import STATE_FILE
 from .failures import blaming
 
 _PACKAGE = Path(__file__).parents[1]
@@ -64,7 +65,7 @@ def load(folder: Path) -> Language:
 def check_replaceable(folder: Path) -> None:
     """Refuse a destination that holds anything but one of our own models."""
     names = {entry.name for entry in folder.iterdir()} if folder.exists() else set()
-    ours = {name for name in names if (folder / name / "model.msgpack").is_file()}
+    ours = {name for name in names if (folder / name / STATE_FILE).is_file()}
     if others := sorted(names - ours - _SPACYS_FILES if ours else names - {".DS_Store"}):
         raise InputError(f"{folder} holds {others[0]}, which is not part of a spacy_gi model")
 

@@ -97,13 +97,7 @@ class ConstituencyParser(Parser):
         return {"phrases": habits.typical_phrases(decode(model, _runs(model), sample), sample)}
 
     def _annotate(self, docs: list[Doc], tokens: Tokens) -> None:
-        kept = [
-            (span, first + span.start, first + span.end)
-            for doc, first in zip(docs, tokens.doc_starts.tolist())
-            if constituents.KEY in doc.spans.data and not self.overwrite
-            for span in constituents.users_spans(doc)
-        ]
-        given = np.array([extent for _, *extent in kept], np.int64).reshape(-1, 2)
+        kept, given = constituents.users_spans_in([] if self.overwrite else docs)
         _check(given, docs, tokens)
         guessed, confidences, categories = self._guess(tokens, given)
 
@@ -120,7 +114,7 @@ class ConstituencyParser(Parser):
         edges = starts.searchsorted(tokens.doc_starts).tolist()
         for doc, low, high in zip(docs, edges, edges[1:]):
             spans = [
-                kept[number][0] if number < len(kept) else Span(doc, start, end, label)
+                kept[number] if number < len(kept) else Span(doc, start, end, label)
                 for start, end, label, number in rows[low:high]
             ]
             constituents.write(doc, spans, found[low:high].tobytes())

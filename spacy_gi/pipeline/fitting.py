@@ -1,7 +1,7 @@
 """Training a pipeline from Python."""
 
 from collections.abc import Iterable, Mapping
-from itertools import accumulate, chain, takewhile
+from itertools import chain, takewhile
 
 import numpy as np
 from spacy.language import Language
@@ -72,12 +72,7 @@ def _own_spans(docs: list[Doc], components: list[Component]) -> np.ndarray:
     """[spans, 2] the start and end of each, counted through all the Docs."""
     if not any(isinstance(c, ConstituencyParser) and c.learns_from_brackets for c in components):
         raise InputError("only a PCFG or CCM learns from annotated brackets; try the config pcfg")
-    firsts = accumulate(map(len, docs), initial=0)
-    spans = [
-        (first + span.start, first + span.end)
-        for doc, first in zip(docs, firsts)
-        for span in constituents.users_spans(doc)
-    ]
+    spans, extents = constituents.users_spans_in(docs)
     if not spans:
         raise InputError("the annotated sentences have no brackets of your own")
-    return np.array(spans)
+    return extents

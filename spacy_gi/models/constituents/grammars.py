@@ -12,7 +12,6 @@ from ...charts.pcfg import LEAST_WEIGHT, Grammar, Sentences
 from ...charts.pcfg_trees import best_trees, sample_trees
 from ...corpus import Corpus, numbered
 from ...errors import check_range
-from ...forms import fold
 from ..base import EMModel, SpanModel
 from ..chance import random_square
 from .bias import span_bias
@@ -69,9 +68,7 @@ class GrammarModel(SpanModel, EMModel):
     def encode(self, corpus: Corpus) -> Sentences:
         layout, terminals = Layout.of(corpus.lengths), self.tag_symbols(corpus)
         if self.parameters["words"]:
-            used, which = np.unique(corpus.words.values, return_inverse=True)
-            known, names = self.parameters["words"], corpus.words.names
-            words = np.array([known.get(fold(names[word]), 0) for word in used], np.int32)[which]
+            words = corpus.folded.encode(self.parameters["words"])
             terminals = np.where(words > 0, len(self.parameters["tags"]) + words, terminals)
         # Not zero: the given brackets may need a deeper tree than the bound allows.
         bias = span_bias(corpus, layout, self.punctuation, barred=LEAST_WEIGHT)

@@ -54,9 +54,10 @@ class DMV(ArcModel, EMModel):
     def initialise(self, corpus: Corpus, seed: int) -> None:
         super().initialise(corpus, seed)
         tags, size = self.tag_symbols(corpus), len(self.parameters["tags"]) + 1
+        estimated = prior.estimate(corpus, tags, size)
         if self.universal_prior:
-            self.parameters["prior"] = prior.estimate(corpus, tags, size)
-        self.parameters["role_of"] = prior.roles_of_tags(corpus, tags, size)
+            self.parameters["prior"] = estimated
+        self.parameters["role_of"] = prior.roles_of_tags(estimated, corpus, tags, size)
         heads, symbols = self._head_symbols(corpus, tags)
         ones = Grammar(np.ones(size), np.ones((symbols, 2, size, 2)), np.ones((symbols, 2, 2)))
         if self.start == "harmonic":

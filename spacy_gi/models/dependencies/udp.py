@@ -32,8 +32,8 @@ class UDP(ArcModel):
 
     def initialise(self, corpus: Corpus, seed: int) -> None:
         super().initialise(corpus, seed)
-        tags = self.tag_symbols(corpus)
-        role_of = prior.roles_of_tags(corpus, tags, len(self.parameters["tags"]) + 1)
+        tags, size = self.tag_symbols(corpus), len(self.parameters["tags"]) + 1
+        role_of = prior.roles_of_tags(prior.estimate(corpus, tags, size), corpus, tags, size)
         # A determiner counts as a nominal, or articles would hide a language's prepositions.
         adposition, nominal = (
             members(names)[role_of[tags]] for names in ("ADP", "NOUN PROPN PRON DET")

@@ -31,19 +31,22 @@ def estimate(corpus: Corpus, tags: np.ndarray, size: int) -> dict[str, Any]:
     return {"universal": corpus.universal, "learnt": learnt, "cues": cues, "weights": weights}
 
 
+def _describe(prior: dict[str, Any], corpus: Corpus, tags: np.ndarray) -> tuple[np.ndarray, dict]:
+    return source_of(prior["universal"])[0].describe(prior["learnt"], corpus, tags)
+
+
 def arc_bias(prior: dict[str, Any], corpus: Corpus, tags: np.ndarray, layout: Layout) -> np.ndarray:
     """The prior's factor for each arc, as a square array."""
-    roles, word_cues = source_of(prior["universal"])[0].describe(prior["learnt"], corpus, tags)
+    roles, word_cues = _describe(prior, corpus, tags)
     scores = arcs.score(
         prior["weights"], arcs.gather(prior["cues"], corpus, tags, roles, word_cues), layout
     )
     return np.exp(scores, out=scores)
 
 
-def roles_of_tags(corpus: Corpus, tags: np.ndarray, size: int) -> np.ndarray:
+def roles_of_tags(prior: dict[str, Any], corpus: Corpus, tags: np.ndarray, size: int) -> np.ndarray:
     """[size] the UPOS, as an index, that each tag is or mostly seems to be."""
-    source = source_of(corpus.universal)[0]
-    roles, _ = source.describe(source.learn(corpus, tags, size)[0], corpus, tags)
+    roles, _ = _describe(prior, corpus, tags)
     votes = np.zeros((size, rules.ROOT))
     np.add.at(votes, (tags, roles), 1)
     return np.where(votes.any(axis=1), votes.argmax(axis=1), rules.OTHER)
